@@ -1,0 +1,1 @@
+"""The course's machinery: the autograder, and the commands behind `nox`."""

@@ -1,0 +1,1 @@
+"""A personal knowledge base: an MCP server for a folder of Markdown notes."""

@@ -1,0 +1,26 @@
+"""The `pkb` command."""
+
+import importlib
+
+import click
+
+COMMANDS = ["serve", "call", "chat", "config"]
+
+
+class Commands(click.Group):
+    """Loads a command's module on demand, so that one command does not pay for the others."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"pkb.commands.{cmd_name}").command
+        return command
+
+
+@click.group(cls=Commands)
+@click.version_option(package_name="pkb-course")
+def main() -> None:
+    """Serve a folder of Markdown notes over MCP, or talk to any MCP server."""
