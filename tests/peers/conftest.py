@@ -1,0 +1,55 @@
+"""Outside programs for the peer tests. What a registry can supply is installed on first use."""
+
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+from playwright.sync_api import sync_playwright
+
+from tests.peers.programs import HOW_TO_GET, find, run
+
+HERE = Path(__file__).parent
+CACHE = HERE.parent.parent / ".cache"
+
+
+@pytest.fixture(scope="session")
+def node():
+    """The path of a Node.js that is new enough for the Inspector and the conformance suite."""
+    version = run(find("node"), "--version").strip()
+    if tuple(map(int, version.lstrip("v").split(".")[:2])) < (22, 19):
+        pytest.fail(f"The `node` on PATH is {version}. {HOW_TO_GET['node']}", pytrace=False)
+    return find("node")
+
+
+@pytest.fixture(scope="session")
+def node_modules(node):
+    """The folder that holds the packages of package.json. Scripts beside it can import them."""
+    folder, wanted = HERE / "node_modules", (HERE / "package.json").read_bytes()
+    installed = folder / ".installed.json"
+    CACHE.mkdir(exist_ok=True)
+    with FileLock(CACHE / "npm.lock"):
+        if not installed.exists() or installed.read_bytes() != wanted:
+            run(
+                find("npm"),
+                "install",
+                "--no-package-lock",
+                "--ignore-scripts",
+                "--no-audit",
+                cwd=HERE,
+            )
+            installed.write_bytes(wanted)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium, through Playwright's sync API.
+
+    That API keeps an event loop running on this thread, so no async test can run until the browser
+    is closed. Hence one browser per module: keep the tests of such a module synchronous.
+    """
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=find("chromium"), args=quiet)
+        yield chromium
+        chromium.close()
