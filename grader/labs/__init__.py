@@ -1,0 +1,1 @@
+"""The labs and cases: run them, record their frames, and write what the site shows of them."""

@@ -1,0 +1,1 @@
+"""Prepare the site's source for a build, with MkDocs or with Zensical."""
