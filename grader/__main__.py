@@ -6,10 +6,14 @@ import sys
 
 name, *arguments = sys.argv[1:]
 
-# Importing the SDK makes many objects and no garbage; looking for some takes a fifth of the time.
-gc.disable()
-command = importlib.import_module(f"grader.commands.{name}").command
-gc.freeze()
-gc.enable()
-
-command(arguments, prog_name=f"nox -s {name} --")
+try:
+    # Importing the SDK makes many objects and no garbage; looking for some costs a fifth more.
+    gc.disable()
+    command = importlib.import_module(f"grader.commands.{name}").command
+    gc.freeze()
+    gc.enable()
+    command(arguments, prog_name=f"nox -s {arguments[0] if name == 'lesson' else name} --")
+except ModuleNotFoundError as error:
+    if not (error.name or "").startswith("pkb."):
+        raise
+    sys.exit("This needs the finished pkb server, which was left out of this copy of the course.")
