@@ -6,10 +6,10 @@ PORTING = "That is the 1.x SDK; this course uses 2.x (lessons/guide/porting.md).
 
 ADVICE = {
     r"mcp\.server\.fastmcp|FastMCP": (
-        f"{PORTING} FastMCP is now MCPServer: `from mcp.server.mcpserver import MCPServer, Context`."
+        f"{PORTING} FastMCP is now MCPServer. Import it and Context from mcp.server.mcpserver."
     ),
     r"\bMcpError\b": f"{PORTING} McpError is now MCPError: `raise MCPError(code, message)`.",
-    r"MCPError.__init__\(\) missing": f"{PORTING} It takes no ErrorData: `MCPError(code, message)`.",
+    r"MCPError.__init__\(\) missing": f"{PORTING} It takes no ErrorData: MCPError(code, text).",
     r"argument 'requestedSchema'": f"{PORTING} The keyword is now `requested_schema`.",
     r"has no attribute '(isError|structuredContent|inputSchema|mimeType|nextCursor|maxTokens)'": (
         f"{PORTING} Fields are snake_case in Python: `is_error`, `structured_content`, ..."
