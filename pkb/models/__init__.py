@@ -1,1 +1,1 @@
-"""Answer a sampling request with a model: strategies, the catalogue, and the choice between them."""
+"""Answer a sampling request: the strategies, their models, and the choice between them."""
