@@ -27,6 +27,7 @@ validation:
 
 theme:
   name: material
+  custom_dir: grader/site/theme
   variant: classic # Zensical's name for the look that site.css builds on.
   font: false # The default fonts come from another host.
   logo: assets/logo.svg
@@ -83,13 +84,18 @@ markdown_extensions:
   - pymdownx.tabbed:
       alternate_style: true
 
+extra:
+  lessons:
+    # BEGIN facts: written by `nox -s site` from each lesson.toml
+    # END facts
+
 nav:
   - Home: index.md
   - Lessons:
       - Getting started: guide/getting-started.md
       - Course map: guide/course-map.md
-      # BEGIN lessons: written by `nox -s site` from each lesson.toml
-      # END lessons
+      # BEGIN navigation: written by `nox -s site` from each lesson.toml
+      # END navigation
   - Trace lab: guide/trace-lab.md
   - Guides:
       - Taking the course:

@@ -44,10 +44,7 @@ def command(
         click.echo("Choose a lab. Add --show-sequence to see what goes over the wire.\n")
         click.echo("\n".join(f"  {lab.command}" for lab in labs().values()))
         return
-    try:
-        lab = find(wanted)
-    except LookupError as error:
-        raise click.UsageError(str(error)) from None
+    lab = find(wanted)
     main = importlib.import_module(lab.module).main
     if live and "live" not in inspect.signature(main).parameters:
         raise click.UsageError("This lab calls no outside service. Run it without --live.")

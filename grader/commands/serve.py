@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import click
 
-from grader.labs.catalogue import ROOT
+from grader.course import ROOT
 from grader.site import contents
 
 USUAL_PORT = 8000

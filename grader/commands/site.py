@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from grader.labs.catalogue import ROOT
+from grader.course import ROOT
 from grader.site import contents
 
 

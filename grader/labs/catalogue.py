@@ -1,9 +1,8 @@
 """Which labs there are: one for each lesson, and the named cases of the trace lab."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from grader.course import ROOT, CourseError, number_in
 
 # A case that is no lesson's lab is the module of the same name in grader/labs/cases/.
 CASES = {
@@ -41,9 +40,9 @@ def labs() -> dict[str, Lab]:
 def find(wanted: str) -> Lab:
     """The lab that a person means by "7", "07", "lesson07" or a case's name."""
     known = labs()
-    number = wanted.lower().removeprefix("lesson")
-    name = f"lesson{number:0>2}" if number.isdigit() else wanted.lower().replace("_", "-")
+    number = number_in(wanted)
+    name = f"lesson{number}" if number.isdigit() else wanted.lower().replace("_", "-")
     if name not in known:
         names = ", ".join(each.removeprefix("lesson") for each in known)
-        raise LookupError(f"There is no lab {wanted!r} in this copy. Choose from: {names}.")
+        raise CourseError(f"There is no lab {wanted!r} in this copy. Choose from: {names}.")
     return known[name]

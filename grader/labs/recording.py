@@ -5,7 +5,8 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from grader import viewer
-from grader.labs.catalogue import ROOT, Lab
+from grader.course import ROOT
+from grader.labs.catalogue import Lab
 from grader.labs.runner import run
 from pkb.host.wire import MODES
 
