@@ -1,53 +1,168 @@
-"""The notes in one folder."""
+"""The notes in one folder. Every method blocks, and may be called from any thread or process."""
 
-from dataclasses import dataclass
+import hashlib
+import os
+import threading
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from pkb.notes.errors import NoteError, NoteExists, UnknownNote
+from pkb.notes import home, queries, watching
+from pkb.notes.errors import NoteError, NoteExists
+from pkb.notes.folder import Folder
+from pkb.notes.history import History, Step
+from pkb.notes.index import EVERYTHING, Index
+from pkb.notes.links import Move, Resolver, links_in
+from pkb.notes.markdown import without_code
+from pkb.notes.note import Note, encode, fold, id_of
+from pkb.notes.properties import properties_of
 
 
-@dataclass(frozen=True)
-class Note:
-    id: str
-    text: str
-
-    @property
-    def body(self) -> str:
-        return self.text
+class Links(NamedTuple):
+    outgoing: list[str]
+    backlinks: list[str]
+    broken: list[str]
 
 
 class Vault:
     def __init__(self, root: Path) -> None:
-        self.root = root.resolve()
+        self._folder = Folder(root)
+        self.root = self._folder.root
+        name = hashlib.sha256(os.fsencode(os.path.normcase(self.root))).hexdigest()[:16]
+        self.index = Index(self._folder, home.cache_folder() / name / "index.sqlite")
+        self._history = History(self._folder, home.data_folder() / name / "history.sqlite")
+
+    def watch(self, stop: threading.Event, tell: watching.Listener) -> None:
+        """Keep the index fresh until `stop` is set. Without this, each query scans the folder."""
+        watching.watch(self.root, self.index, stop, tell)
+
+    def close(self) -> None:
+        """Let a change under way finish, and close the files. They open again when needed."""
+        self._history.close()
+        self.index.close()
 
     def path(self, note_id: str) -> Path:
         """Where an existing note is on disk. Never outside the folder."""
-        path = (self.root / f"{note_id}.md").resolve()
-        if not (path.is_relative_to(self.root) and path.is_file()):
-            raise UnknownNote(f"unknown note id: {note_id}")
-        return path
+        return Path(self._folder.path(self._find(note_id)))
+
+    def read(self, note_id: str) -> Note:
+        try:
+            return self._folder.read(f"{note_id}.md")
+        except NoteError:  # The id may be spelled another way. If not, this says what is wrong.
+            return self._folder.read(self._folder.find(note_id))
 
     def select(
         self, *, tag: str | None = None, folder: str | None = None, query: str | None = None
     ) -> list[str]:
-        """The ids of the notes that pass every filter, sorted. Blocks: call it in a thread."""
-        ids = sorted(p.relative_to(self.root).as_posix()[:-3] for p in self.root.rglob("*.md"))
-        return [
-            note_id
-            for note_id in ids
-            if (not folder or note_id.startswith(folder.strip("/") + "/"))
-            and (not tag or f"#{tag}" in self.read(note_id).text)
-            and (not query or query in self.read(note_id).text)
-        ]
+        """The ids of the readable notes that pass every filter, sorted."""
+        return self.index.query(queries.ids, queries.Filters(tag, folder), query)
 
-    def read(self, note_id: str) -> Note:
-        return Note(note_id, self.path(note_id).read_bytes().decode("utf-8-sig"))
+    def links(self, note_id: str) -> Links:
+        note = self._folder.read(self._find(note_id))
+        titles = self.index.query(queries.titles)
+        resolve = Resolver(titles).resolve
+        leads = [(link, resolve(link, note.id)) for link in links_in(without_code(note.text))]
+        mentions = self.index.query(queries.links_naming, [note.file, *titles.get(note.id, ())])
+        return Links(
+            outgoing=sorted({goal for _, goal in leads if goal}),
+            backlinks=[
+                id_of(file)
+                for file, links in mentions.items()
+                if any(resolve(link, id_of(file)) == note.id for link in links)
+            ],
+            broken=sorted({link.target for link, goal in leads if not goal and link.wants_a_note}),
+        )
+
+    def free_file(self, title: str) -> str:
+        """The file that a new note of this title would get, unless the title is bad or taken."""
+        file = self._folder.new_file(title)
+        # Listing a folder takes longer the more it holds, so the index is asked first.
+        surely_free = self.index.spellings(id_of(file)) == [] and not self._folder.holds(file)
+        if not surely_free and (taken := self._folder.spelling(file)):
+            raise NoteExists(
+                f"A note named {id_of(taken)!r} exists already, and was left as it is. "
+                "Choose another title, or change that note with append_note or edit_note."
+            )
+        return file
 
     def create(self, title: str, body: str) -> str:
-        path = (self.root / f"{title}.md").resolve()
-        if not title.strip() or path.parent != self.root:
-            raise NoteError("A title needs some plain words.")
-        if path.exists():
-            raise NoteExists(f"A note named {title!r} exists already.")
-        path.write_bytes(body.encode())
-        return title
+        """Write a new note, and return its id."""
+        data = encode(body)
+        with self._history.locked():
+            file = self.free_file(title)
+            self._apply("write", file, [Step(file, None, data)])
+        return id_of(file)
+
+    def edit(self, note_id: str, change: Callable[[str], str], version: str | None = None) -> Note:
+        """Replace a note's text with `change(text)`. No other process can write in between."""
+        with self._history.locked():
+            old = self._current(note_id, version)
+            new = old.rewritten(change(old.text))
+            if new.data != old.data:
+                self._apply("edit", old.file, [Step(old.file, old.data, new.data)])
+        return new
+
+    def delete(self, note_id: str, version: str | None = None) -> str:
+        with self._history.locked():
+            note = self._current(note_id, version)
+            self._apply("delete", note.file, [Step(note.file, note.data, None)])
+        return note.id
+
+    def move(self, note_id: str, to: str) -> tuple[str, list[str]]:
+        """Move a note. Returns its new id, and the ids of the notes whose links were changed."""
+        self.index.query(queries.problems)  # Wait for the index before holding up other writers.
+        with self._history.locked():
+            note = self._current(note_id, None)
+            to += note.id.rpartition("/")[2] if to.endswith("/") else ""
+            file = self._folder.new_file(to)
+            if file == note.file or self._folder.spelling(file) != note.file:
+                self.free_file(to)  # Only a change of letter case may land on the note itself.
+            steps = self._relinking(note, id_of(file))
+            self._apply("move", file, steps, moved_from=note.file)
+        return id_of(file), [id_of(file if s.file == note.file else s.file) for s in steps]
+
+    def undo(self, note_id: str | None = None) -> str:
+        """Take back the last change, or the last to one note, and say what it was."""
+        with self._history.locked():
+            what, files = self._history.undo(note_id or None)
+            self.index.written(files)
+        return what
+
+    def _find(self, note_id: str) -> str:
+        file = f"{note_id}.md"
+        if file in (self.index.spellings(note_id) or ()) and self._folder.holds(file):
+            return file
+        return self._folder.find(note_id)
+
+    def _current(self, note_id: str, version: str | None) -> Note:
+        note = self._folder.read(self._find(note_id))
+        if version and version != note.version:
+            raise NoteError(
+                f"Conflict: {note.id!r} has changed since version {version} was read, "
+                "so it was left as it is. Read it again, and redo the change."
+            )
+        return note
+
+    def _apply(
+        self, action: str, file: str, steps: Sequence[Step], moved_from: str | None = None
+    ) -> None:
+        self._history.apply(action, file, steps, moved_from)
+        self.index.written([file, moved_from or file, *(step.file for step in steps)])
+
+    def _relinking(self, moving: Note, new_id: str) -> list[Step]:
+        self.index.mark_stale([EVERYTHING])  # A link typed a moment ago must follow too.
+        titles = self.index.query(queries.titles)
+        before = Resolver(titles)
+        names = titles.pop(moving.id, [])
+        titles[new_id] = [name for name in names if name != fold(moving.id).rpartition("/")[2]]
+        move = Move(moving.id, new_id, before, Resolver(dict(sorted(titles.items()))))
+        # Links to a namesake of the new name count too: the move could capture them.
+        files = self.index.query(queries.links_naming, [moving.file, f"{new_id}.md"])
+        steps = []
+        for note in map(self._folder.read, dict.fromkeys([moving.file, *files])):
+            text = move.relinked(note.text, note.id)
+            if properties_of(note.text) and not properties_of(text):
+                raise NoteError(f"That name would break the front matter of {note.file}.")
+            if text != note.text:
+                steps.append(Step(note.file, note.data, note.rewritten(text).data))
+        return steps

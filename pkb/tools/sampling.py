@@ -16,6 +16,7 @@ from pkb import asking
 
 Model = Callable[[CreateMessageRequestParams], Awaitable[CreateMessageResult]]
 
+MAX_CHARACTERS = 200_000  # About 50,000 tokens of English. Longer text is refused, never cut.
 NO_MODEL = (
     "Start the server as `pkb serve --strategy NAME` and it will call a model itself; "
     "`pkb serve --help` lists the names. No note was sent anywhere."

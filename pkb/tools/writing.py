@@ -1,30 +1,81 @@
-"""The tools that change notes."""
+"""The tools that change notes. `--read-only` leaves them out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context, MCPServer
-from pydantic import BaseModel
+from pydantic import Field
 
 from pkb import asking
+from pkb.notes import edits, queries
+from pkb.notes import properties as front_matter
 from pkb.notes.vault import Vault
-from pkb.tools.calling import in_thread
+from pkb.tools.annotations import ADDS, ALTERS
+from pkb.tools.calling import in_thread, indexed
+from pkb.tools.saving import save
 
 
-class Title(BaseModel):
-    title: str
+@dataclass
+class Edited:
+    id: str
+    version: str
 
 
-async def save(vault: Vault, ctx: Context, body: str, title: str | None, question: str) -> str:
-    if title is None:
-        asking.require_elicitation(ctx, "Pass `title` instead.")
-        answer = await asking.elicit(ctx, question, Title)
-        if answer.action != "accept":
-            return "write cancelled by user"
-        title = answer.data.title
-    return f"saved: {await in_thread(vault.create, title, body)}"
+@dataclass
+class Moved:
+    id: str
+    relinked_notes: int
+    skipped: list[str]
 
 
 def register(mcp: MCPServer, vault: Vault) -> None:
-    @mcp.tool()
+    async def edit(note_id: str, change: Callable[[str], str], version: str | None) -> Edited:
+        note = await in_thread(vault.edit, note_id, change, version)
+        return Edited(note.id, note.version)
+
+    @mcp.tool(annotations=ADDS)
     @asking.resumable
     async def write_note(body: str, ctx: Context, title: str | None = None) -> str:
-        """Create a note. Without a title, the user is asked for one."""
+        """Create a note; never replaces one. `title` may be folder/name. Omit it to ask the user."""
         return await save(vault, ctx, body, title, "Pick a title for the new note.")
+
+    @mcp.tool(annotations=ADDS)
+    async def append_note(note_id: str, text: str, version: str | None = None) -> Edited:
+        """Add lines to the end of a note."""
+        return await edit(note_id, lambda old: edits.append(old, text), version)
+
+    @mcp.tool(annotations=ALTERS)
+    async def edit_note(
+        note_id: str, find: str, replace: str, version: str | None = None
+    ) -> Edited:
+        """Replace the exact text `find`, which must be in the note once."""
+        return await edit(note_id, lambda old: edits.replace_once(old, find, replace), version)
+
+    @mcp.tool(annotations=ALTERS)
+    async def set_properties(
+        note_id: str,
+        properties: Annotated[dict[str, Any], Field(max_length=200)],
+        version: str | None = None,
+    ) -> Edited:
+        """Set front-matter properties, and leave the others as they are. null removes one."""
+        return await edit(
+            note_id, lambda old: front_matter.set_properties(old, properties), version
+        )
+
+    @mcp.tool(annotations=ALTERS)
+    async def move_note(note_id: str, to: str, ctx: Context) -> Moved:
+        """Move a note to the id `to`, or into a `folder/`. Links follow, but in `skipped` files."""
+        await indexed(vault, ctx)
+        new_id, relinked = await in_thread(vault.move, note_id, to)
+        return Moved(new_id, len(relinked), await in_thread(vault.index.query, queries.problems))
+
+    @mcp.tool(annotations=ALTERS)
+    async def delete_note(note_id: str, version: str | None = None) -> str:
+        """Delete a note. undo brings it back, however much later."""
+        return f"deleted: {await in_thread(vault.delete, note_id, version)}"
+
+    @mcp.tool(annotations=ALTERS)
+    async def undo(note_id: str | None = None) -> str:
+        """Take back the last change, or the last to `note_id`. Never discards a later edit."""
+        return f"undone: {await in_thread(vault.undo, note_id)}"

@@ -1,0 +1,229 @@
+"""Every change goes through here: it is recorded first, then made, and so can always be undone.
+
+Each file is replaced in one step, so it is always whole. Undo restores the files that a change
+reached and passes over the rest, so a change that a crash cut short is undone like any other.
+"""
+
+import contextlib
+import hashlib
+import os
+import shutil
+import sqlite3
+import stat
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from pkb.notes.errors import NoteError
+from pkb.notes.folder import Folder
+from pkb.notes.note import MAX_BYTES, fold, id_of
+
+VERSION = 1
+KEPT = 1000  # Changes. Deletions are kept for good, because they hold the only copy.
+SCHEMA = f"""
+    BEGIN;
+    CREATE TABLE changes (
+        number INTEGER PRIMARY KEY, action TEXT, file TEXT, folded_id TEXT, moved_from TEXT
+    );
+    CREATE TABLE steps (
+        change INTEGER REFERENCES changes ON DELETE CASCADE,
+        file TEXT, before BLOB, after_digest BLOB, mode INTEGER
+    );
+    CREATE INDEX by_change ON steps (change);
+    CREATE INDEX expiring ON changes (number) WHERE action != 'delete';
+    PRAGMA user_version = {VERSION};
+    COMMIT;
+"""
+
+
+class Step(NamedTuple):
+    """One file's bytes before and after a change. None means that there is no such file."""
+
+    file: str
+    before: bytes | None
+    after: bytes | None
+
+
+class History:
+    def __init__(self, folder: Folder, path: Path) -> None:
+        self._folder = folder
+        self._path = path
+        self._db: sqlite3.Connection | None = None
+        self._lock = threading.Lock()
+        # One name will do under the lock, and the next write reclaims what a crash left behind.
+        self._draft = f".pkb-{hashlib.sha256(os.fsencode(path)).hexdigest()[:8]}.tmp"
+
+    @contextlib.contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold this from reading a note until it is changed. It excludes other processes too."""
+        from filelock import FileLock
+
+        try:
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = FileLock(self._path.with_suffix(".lock"))
+            with self._lock, lock.acquire(timeout=120, poll_interval=0.005):
+                yield
+        except OSError as error:
+            cause = error.strerror or error
+            raise NoteError(f"The change was not made: {cause}. Mend that, and retry.") from error
+        except sqlite3.Error as error:
+            raise NoteError(
+                f"The undo history failed: {error}. If the disk is full, free some space; "
+                f"if the history is damaged, move {self._path} away."
+            ) from error
+
+    def apply(
+        self, action: str, file: str, steps: Sequence[Step], moved_from: str | None = None
+    ) -> None:
+        """Take the steps, then rename `moved_from` to `file`. If any of it fails, none is done."""
+        number = self._record(action, file, steps, moved_from)
+        try:
+            for step in steps:
+                self._replace(step.file, _digest(step.before), step.after)
+            if moved_from:
+                self._rename(moved_from, file)
+        except (OSError, NoteError) as error:
+            try:
+                self._restore(number)
+            except (OSError, sqlite3.Error):
+                raise NoteError(f"The change stopped half-way: {error}. Call undo.") from error
+            raise
+
+    def undo(self, note_id: str | None) -> tuple[str, list[str]]:
+        """Take back the last change, or the last to one note. Returns what it was, and its files."""
+        sql = """SELECT number, action, file, moved_from FROM changes
+                 WHERE ?1 IS NULL OR folded_id = ?1 ORDER BY number DESC LIMIT 1"""
+        change = self._open().execute(sql, [note_id and fold(note_id)]).fetchone()
+        if change is None:
+            raise NoteError(f"There is no change{f' to {note_id!r}' if note_id else ''} to undo.")
+        number, action, file, moved_from = change
+        moved = moved_from and self._folder.spelling(file) == file
+        if moved_from and moved == (self._folder.spelling(moved_from) == moved_from):
+            raise _later_edit(moved_from if moved else file)
+        steps = self._steps(number)
+        for each, before, after_digest, _ in steps:
+            now = self._digest_of(file if moved and each == moved_from else each)
+            if now not in (_digest(before), after_digest):
+                raise _later_edit(each)
+        if moved:
+            self._rename(file, moved_from)
+        self._restore(number)
+        files = {file, moved_from or file, *(step[0] for step in steps)}
+        return f"{action} {id_of(moved_from or file)}", sorted(files)
+
+    def close(self) -> None:
+        with self._lock:  # A change under way finishes first.
+            if self._db:
+                self._db.close()
+            self._db = None
+
+    def _open(self) -> sqlite3.Connection:
+        if self._db is None:
+            with contextlib.ExitStack() as on_failure:
+                db = sqlite3.connect(self._path, check_same_thread=False)
+                on_failure.callback(db.close)
+                [version] = db.execute("PRAGMA user_version").fetchone()
+                if version > VERSION:
+                    raise NoteError(f"A newer pkb wrote {self._path}. Upgrade this one.")
+                db.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;")
+                db.executescript("" if version else SCHEMA)
+                on_failure.pop_all()
+            self._db = db
+        return self._db
+
+    def _record(self, action: str, file: str, steps: Sequence[Step], moved_from: str | None) -> int:
+        db = self._open()
+        # Old text must be on the disk before it is overwritten. A new note has none to lose.
+        db.execute(f"PRAGMA synchronous = {'NORMAL' if action == 'write' else 'FULL'}")
+        with db:
+            [number] = db.execute(
+                "INSERT INTO changes VALUES (NULL, ?, ?, ?, ?) RETURNING number",
+                [action, file, fold(id_of(file)), moved_from],
+            ).fetchone()
+            for each, before, after in steps:
+                mode = None if before is None else os.stat(self._folder.path(each)).st_mode
+                if mode is not None and not mode & stat.S_IWUSR:
+                    raise NoteError(f"{each} is read-only. Make it writable, and retry.")
+                row = [number, each, before, _digest(after), mode]
+                db.execute("INSERT INTO steps VALUES (?, ?, ?, ?, ?)", row)
+            db.execute(
+                "DELETE FROM changes INDEXED BY expiring WHERE number <= ? AND action != 'delete'",
+                [number - KEPT],
+            )
+        return int(number)
+
+    def _steps(self, number: int) -> list[tuple[str, bytes | None, bytes | None, int | None]]:
+        sql = "SELECT file, before, after_digest, mode FROM steps WHERE change = ?"
+        return self._open().execute(sql, [number]).fetchall()
+
+    def _restore(self, number: int) -> None:
+        """Put back each file that the change reached, then forget the change."""
+        for file, before, after_digest, mode in self._steps(number):
+            Path(self._folder.path(file)).with_name(self._draft).unlink(missing_ok=True)
+            if self._digest_of(file) == after_digest:
+                self._replace(file, after_digest, before, mode)
+        with self._open() as db:
+            db.execute("DELETE FROM changes WHERE number = ?", [number])
+
+    def _digest_of(self, file: str) -> bytes | None:
+        try:
+            with open(self._folder.path(file), "rb") as opened:
+                return _digest(opened.read(MAX_BYTES + 1))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def _replace(
+        self, file: str, expected: bytes | None, data: bytes | None, mode: int | None = None
+    ) -> None:
+        path = Path(self._folder.path(file))
+        draft = path.with_name(self._draft)
+        try:
+            if data is not None:
+                _write_draft(draft, data, like=path, mode=mode)
+            # Editors do not take our lock, so look once more at the last moment.
+            if self._digest_of(file) != expected:
+                raise NoteError(f"{file} was just changed by someone else. Read it, and retry.")
+            if data is None:
+                path.unlink()
+            else:
+                draft.replace(path)
+        except BaseException:
+            with contextlib.suppress(OSError):
+                draft.unlink()
+            raise
+
+    def _rename(self, old: str, new: str) -> None:
+        source, target = Path(self._folder.path(old)), Path(self._folder.path(new))
+        if target.exists() and not target.samefile(source):
+            raise NoteError(f"{new} exists already. Move it out of the way, and retry.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        source.rename(target)
+
+
+def _write_draft(draft: Path, data: bytes, like: Path, mode: int | None) -> None:
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    draft.unlink(missing_ok=True)
+    with draft.open("xb") as opened:
+        # Permissions come before the text, so that a private note is never open to others.
+        if like.exists():
+            shutil.copystat(like, draft)
+            if hasattr(os, "chown"):
+                with contextlib.suppress(PermissionError):
+                    os.chown(draft, like.stat().st_uid, like.stat().st_gid)
+        elif mode is not None:
+            draft.chmod(stat.S_IMODE(mode))
+        opened.write(data)
+        opened.flush()
+        os.fsync(opened.fileno())
+
+
+def _digest(data: bytes | None) -> bytes | None:
+    return None if data is None else hashlib.sha256(data).digest()
+
+
+def _later_edit(file: str) -> NoteError:
+    return NoteError(
+        f"{file} has changed since, and undo would discard that, so nothing was undone. "
+        "Change it with edit_note, or pass `note_id` to undo a change to another note."
+    )
