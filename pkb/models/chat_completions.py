@@ -1,6 +1,7 @@
 """MCP sampling over the Chat Completions API, which OpenAI, OpenRouter and local servers share."""
 
 import json
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -56,17 +57,24 @@ async def complete(
 
 
 def _client(settings: Endpoint) -> openai.AsyncOpenAI:
-    client = openai.AsyncOpenAI(
-        api_key=settings.api_key.get_secret_value(),
+    key = settings.api_key.get_secret_value()
+    return openai.AsyncOpenAI(
+        api_key=key,
+        default_headers=None if isinstance(settings, OpenAI) else _only_our_key(key),
         base_url=str(settings.base_url),
         max_retries=settings.retries,
         timeout=openai.Timeout(None, connect=10),
         # What is meant for this machine must not leave it through a proxy.
         http_client=openai.DefaultAsyncHttpxClient(trust_env=not settings.on_this_machine),
     )
-    if not isinstance(settings, OpenAI):  # The SDK reads these from OpenAI's own variables.
-        client.organization = client.project = None
-    return client
+
+
+def _only_our_key(key: str) -> dict[str, Any]:
+    """The SDK takes headers from OpenAI's variables. Another provider must not be sent them."""
+    custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()
+    names = ["OpenAI-Organization", "OpenAI-Project", *(h.split(":")[0].strip() for h in custom)]
+    left_out = {name: openai.omit for name in names if name.lower() != "authorization"}
+    return {**left_out, "Authorization": f"Bearer {key}"}
 
 
 def _body(settings: Endpoint, model: Model, request: CreateMessageRequestParams) -> dict[str, Any]:

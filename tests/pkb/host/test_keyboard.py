@@ -1,0 +1,57 @@
+"""The real command, on a real terminal and off one."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+WRITE = [sys.executable, "-m", "pkb", "call", "write_note", "body=Hello", "--vault"]
+
+
+@contextmanager
+def on_a_terminal(command):
+    ours, theirs = pytest.importorskip("pty").openpty()
+    with (
+        open(ours, "r+b", buffering=0) as terminal,
+        subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as process,
+    ):
+        os.close(theirs)
+        try:
+            yield process, terminal
+        finally:
+            process.kill()
+
+
+def wait_for(terminal, words):
+    seen = b""
+    while words.encode() not in seen:
+        seen += terminal.read(1)
+
+
+def test_a_form_is_filled_in(tmp_path):
+    with on_a_terminal([*WRITE, tmp_path]) as (process, terminal):
+        wait_for(terminal, "Title")
+        terminal.write("Café\n".encode())
+        wait_for(terminal, "[c]ancel: ")
+        terminal.write(b"a\n")
+        wait_for(terminal, "saved: ")
+        assert process.wait() == 0
+    assert [note.stem.lower() for note in tmp_path.iterdir()] == ["café"]
+
+
+def test_ctrl_c_at_a_prompt_ends_the_command(tmp_path):
+    with on_a_terminal([*WRITE, tmp_path]) as (process, terminal):
+        wait_for(terminal, "Title")
+        process.send_signal(signal.SIGINT)
+        wait_for(terminal, "Aborted!")
+        assert process.wait() == 1
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_open_pipe_is_not_waited_on(tmp_path):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*WRITE, tmp_path], text=True, **pipes) as process:
+        assert process.stdout.read() == "write cancelled by user\n"
