@@ -1,7 +1,5 @@
 """`nox -s record`: write the traces and the lab output that the site shows."""
 
-import asyncio
-
 import click
 
 from grader.course import ROOT, shown
@@ -17,7 +15,7 @@ def command(names: tuple[str, ...]) -> None:
     if not names:
         contents.update(ROOT)
     for lab in [find(name) for name in names or labs()]:
-        for path, text in asyncio.run(record(lab)).items():
+        for path, text in record(lab).items():
             same = path.exists() and path.read_bytes() == text.encode()
             if not same:
                 path.write_bytes(text.encode())

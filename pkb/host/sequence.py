@@ -56,13 +56,15 @@ def _paired(frames: list[Frame]) -> Iterator[Arrow]:
     # Each side numbers its own requests, so an id alone does not say which one a reply is for.
     requests: dict[tuple[Party, str], Arrow] = {}
     questions: dict[str, int] = {}
+    discovery_failed = False
     for number, frame in enumerate(frames, start=1):
         source, message = frame["sender"], frame["message"]
         target: Party = "server" if source == "client" else "client"
         if method := message.get("method"):
             kind: Kind = "request" if "id" in message else "notification"
             arrow = Arrow(source, target, kind, method, _subject(message), method, message, number)
-            arrow.opens = number > 1 and method in OPENINGS
+            # A client whose discovery fails tries the handshake, on the same connection.
+            arrow.opens = method in OPENINGS and number > 1 and not discovery_failed
             requests[source, repr(message.get("id", ...))] = arrow
             for key in _table(message, "params", "inputResponses"):
                 arrow.answers = questions.get(key)
@@ -72,6 +74,7 @@ def _paired(frames: list[Frame]) -> Iterator[Arrow]:
             if request:
                 arrow.method, arrow.answers = request.method, request.number
             questions |= dict.fromkeys(_table(message, "result", "inputRequests"), number)
+        discovery_failed = (arrow.method, arrow.kind) == ("server/discover", "error")
         yield arrow
 
 
@@ -91,7 +94,7 @@ def _asides(question: dict[str, Any], answer: dict[str, Any]) -> tuple[Arrow, Ar
     party = ASKED[method]
     if party == "model":
         there = ("prompt", _text(params.get("messages")))
-        back = (str(answer.get("model", "reply")), _text(answer))
+        back = ("reply", f"[{answer.get('model')}] {_text(answer)}")
     else:
         there = ("form", str(params.get("message", "")))
         back = (str(answer.get("action")), _values(_table(answer, "content")))
