@@ -12,7 +12,7 @@ from grader.labs.catalogue import find, labs
 from grader.labs.recording import heading
 from grader.labs.runner import run
 from pkb.host.sequence import diagram
-from pkb.host.wire import HANDSHAKE, MODES, STATELESS
+from pkb.host.wire import HANDSHAKE, MODES, STATELESS, Frame
 
 ERAS = {HANDSHAKE: HANDSHAKE, STATELESS: STATELESS, "handshake": HANDSHAKE, "stateless": STATELESS}
 
@@ -49,7 +49,7 @@ def command(
     if live and "live" not in inspect.signature(main).parameters:
         raise click.UsageError("This lab calls no outside service. Run it without --live.")
 
-    traces = {}
+    traces: dict[str, list[Frame]] = {}
     for each in [ERAS[era]] if era else MODES:
         click.secho(("\n" if traces else "") + heading(each), bold=True)
         traces[each] = asyncio.run(run(lab, each, **({"live": True} if live else {})))

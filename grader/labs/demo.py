@@ -1,11 +1,13 @@
 """A tour of the finished server. Each count and each list of files is taken from the run."""
 
+import os
 import sys
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import click
-from mcp import Client, MCPError, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters, stdio_client
 from mcp.client.session import ClientRequestContext, ElicitationFnT, SamplingFnT
 from mcp.server import MCPServer
 from mcp.types import ElicitRequestParams, ImageContent, TextResourceContents
@@ -20,11 +22,20 @@ BREAD = {"note_id": "kitchen/Sourdough"}
 SUMMARY = "Mix, fold, chill overnight, bake for 45 minutes."
 
 
-class Stage:
-    """Calls a tool as a new client would, and tells what came of it."""
+def scene(title: str) -> None:
+    click.secho(f"\n{f'── {title} ':─<79}", fg="cyan", bold=True)
 
-    def __init__(self, server: MCPServer, folder: Path, era: str) -> None:
-        self.server, self.folder, self.era = server, folder, era
+
+def announce(tool: str, arguments: dict[str, str]) -> None:
+    listed = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
+    click.secho(f"\n  {tool}({listed})", bold=True)
+
+
+@dataclass
+class Stage:
+    server: MCPServer
+    folder: Path
+    era: str
 
     async def call(
         self,
@@ -34,24 +45,23 @@ class Stage:
         user: ElicitationFnT | None = None,
         note: str = "",
     ) -> None:
-        listed = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
-        click.echo(f"\n  {click.style(f'{tool}({listed})', bold=True)}")
+        """Call a tool from a new client with this model and user, and tell what came of it."""
+        announce(tool, arguments)
         if note:
             say("client", note)
-        before, frames = self._files(), list[Frame]()
+        before = self._files()
+        frames: list[Frame] = []
 
-        async def watched(context: ClientRequestContext, params: ElicitRequestParams) -> Any:
+        async def show_form(context: ClientRequestContext, params: ElicitRequestParams) -> Any:
             assert user is not None
-            answer = await user(context, params)
-            written_early.extend(self._changed(before))
-            return answer
+            say("disk", f"has {self._changed(before)} new so far")
+            return await user(context, params)
 
-        written_early: list[str] = []
         async with Client(
             recorded(in_memory(self.server), frames),
             mode=MODES[self.era],
             sampling_callback=llm,
-            elicitation_callback=watched if user else None,
+            elicitation_callback=show_form if user else None,
         ) as client:
             try:
                 result = await client.call_tool(tool, arguments)
@@ -62,21 +72,17 @@ class Stage:
         steps = arrows(frames)
         rounds = sum(step.label == "tools/call" for step in steps)
         samples = sum(step.source == "model" for step in steps)
-        written = ", ".join(self._changed(before)) or "nothing"
-        if any(step.source == "user" for step in steps) and written != "nothing":
-            written += " (before the last answer)" if written_early else " (after the last answer)"
-        click.secho(f"{'':10}rounds: {rounds} · samples: {samples} · wrote {written}", dim=True)
+        tally = f"rounds: {rounds} · samples: {samples} · wrote {self._changed(before)}"
+        click.secho(f"{'':10}{tally}", dim=True)
 
     def _files(self) -> dict[Path, bytes]:
-        return {path: path.read_bytes() for path in sorted(self.folder.rglob("*.md"))}
+        # Beside the folder too, where a title such as ../x would land.
+        return {path: path.read_bytes() for path in sorted(self.folder.parent.rglob("*.md"))}
 
-    def _changed(self, before: dict[Path, bytes]) -> list[str]:
+    def _changed(self, before: dict[Path, bytes]) -> str:
         changed = [path for path, text in self._files().items() if before.get(path) != text]
-        return [path.relative_to(self.folder).as_posix() for path in changed]
-
-
-def scene(title: str) -> None:
-    click.secho(f"\n{f'── {title} ':─<79}", fg="cyan", bold=True)
+        names = [Path(os.path.relpath(path, self.folder)).as_posix() for path in changed]
+        return ", ".join(names) or "nothing"
 
 
 async def reading(folder: Path, era: str) -> None:
@@ -85,23 +91,21 @@ async def reading(folder: Path, era: str) -> None:
     process = StdioServerParameters(
         command=sys.executable,
         args=["-m", "pkb", "serve", "--vault", str(folder)],
-        env={"PKB_HOME": str(folder.with_name("stdio-home"))},
+        env={"PKB_HOME": os.environ["PKB_HOME"]},
     )
-    async with Client(process, mode=MODES[era]) as client:
-        say("client", f"connects, speaking {client.protocol_version}")
-        for tool, arguments in (
-            ("list_notes", {"folder": "garden"}),
-            ("read_note", {"note_id": "Shopping"}),
-        ):
-            listed = ", ".join(f"{name}={value!r}" for name, value in arguments.items())
-            click.secho(f"\n  {tool}({listed})", bold=True)
-            say("result", text_in(await client.call_tool(tool, arguments)))
-        click.secho("\n  The same notes, as resources", bold=True)
-        uris = [resource.uri for resource in (await client.list_resources()).resources]
-        say("list", " ".join(uris))
-        [contents] = (await client.read_resource(uris[0])).contents
-        assert isinstance(contents, TextResourceContents)
-        say("read", f"{uris[0]}: {contents.text}")
+    calls = {"list_notes": {"folder": "garden"}, "read_note": {"note_id": "Shopping"}}
+    with open(os.devnull, "w", encoding="utf-8") as server_log:
+        async with Client(stdio_client(process, server_log), mode=MODES[era]) as client:
+            say("client", f"connects, speaking {client.protocol_version}")
+            for tool, arguments in calls.items():
+                announce(tool, arguments)
+                say("result", text_in(await client.call_tool(tool, arguments)))
+            click.secho("\n  The same notes, as resources", bold=True)
+            uris = [resource.uri for resource in (await client.list_resources()).resources]
+            say("list", " ".join(uris))
+            [contents] = (await client.read_resource(uris[0])).contents
+            assert isinstance(contents, TextResourceContents)
+            say("read", f"{uris[0]}: {contents.text}")
 
 
 async def summaries(stage: Stage) -> None:
@@ -117,7 +121,7 @@ async def summaries(stage: Stage) -> None:
 async def rounds(stage: Stage) -> None:
     scene("One sample, however many rounds the call takes")
     for era, name in ERA_NAMES.items():
-        await Stage(stage.server, stage.folder, era).call(
+        await replace(stage, era=era).call(
             "summarize_and_save",
             BREAD,
             model(SUMMARY),
@@ -131,9 +135,9 @@ async def writing(stage: Stage) -> None:
     scene("Writing never replaces a note, and never leaves the folder")
     await stage.call("write_note", {"body": "Call the plumber."}, user=person({"title": "To do"}))
     await stage.call("write_note", {"body": "Never mind."}, user=person("cancel"))
-    taken = {"body": "Eggs.", "title": "Shopping"}
-    await stage.call("write_note", taken, user=person({"title": "More shopping"}))
-    await stage.call("write_note", taken, note="cannot show forms")
+    twice = person({"title": "Shopping"}, {"title": "More shopping"})
+    await stage.call("write_note", {"body": "Eggs."}, user=twice)
+    await stage.call("write_note", {"body": "Eggs.", "title": "Shopping"})
     for title in ("../x", "a/b: c?", "CON", ""):
         await stage.call("write_note", {"body": "Hello.", "title": title})
 

@@ -1,8 +1,10 @@
 """Stand-ins for the model and the person. Each says what it does, and needs no key."""
 
+import json
 import textwrap
 from typing import Literal
 
+import click
 from mcp.client.session import ClientRequestContext, ElicitationFnT, SamplingFnT
 from mcp.types import (
     CallToolResult,
@@ -15,16 +17,21 @@ from mcp.types import (
     TextContent,
 )
 
+COLOURS = {"model": "magenta", "user": "magenta", "result": "green", "error": "red"}
 USER_REJECTED = -1  # The code that the specification suggests for a refused sample.
 
 
 def say(who: str, what: str) -> None:
     """Print a line of the story, wrapped to fit 80 columns."""
-    first, rest = f"  {who + ':':<8}", " " * 10
-    print(textwrap.fill(" ".join(what.split()), 79, initial_indent=first, subsequent_indent=rest))
+    lines = textwrap.wrap(" ".join(what.split()), 69)
+    speaker = click.style(f"{who + ':':<8}", fg=COLOURS.get(who))
+    click.echo(f"  {speaker}" + f"\n{'':10}".join(lines))
 
 
 def text_in(result: CallToolResult) -> str:
+    """A result as a person would read it: data with room to wrap, or else its text."""
+    if result.structured_content and list(result.structured_content) != ["result"]:
+        return json.dumps(result.structured_content, ensure_ascii=False)
     return "\n".join(block.text for block in result.content if isinstance(block, TextContent))
 
 

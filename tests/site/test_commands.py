@@ -1,6 +1,7 @@
 """`nox -s lab`, `demo` and `serve`, as a person runs them."""
 
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -102,6 +103,8 @@ def test_the_demo_shows_each_promise_and_leaves_the_samples_alone(era):
         "rounds: 1 · samples: 1 · wrote Bread, handshake.md",
         "rounds: 3 · samples: 1 · wrote Bread, stateless.md",
         "write cancelled by user",
+        "exists already. Pick another title",
+        "'../x' cannot be a title",
         "does not support sampling",
         "does not support elicitation",
         "User rejected sampling request",
@@ -110,6 +113,7 @@ def test_the_demo_shows_each_promise_and_leaves_the_samples_alone(era):
         "does not fit the form",
     ]:
         assert shown in story
-    assert "while a form was open" not in story
+    assert set(re.findall(r"disk: has (.*?) new so far", story)) == {"nothing"}
+    assert "wrote ../" not in story
     assert "wrote Shopping.md" not in story
     assert {path: path.read_bytes() for path in NOTES.rglob("*.md")} == before

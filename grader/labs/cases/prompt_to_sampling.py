@@ -1,7 +1,7 @@
 """Get a prompt, and pass what it holds to a tool that asks the client's model."""
 
 from mcp import Client
-from mcp.types import EmbeddedResource, TextContent, TextResourceContents
+from mcp.types import TextContent
 
 from grader.labs.samples import sample_server
 from grader.labs.scripted import model, say
@@ -22,13 +22,7 @@ async def main(mode: str) -> None:
             say("client", f"is offered the prompts {', '.join(each.name for each in prompts)}")
             prompt = await client.get_prompt("review_note", {"note_id": NOTE})
             say("client", f"gets review_note for {NOTE}; no model has run yet")
-            parts = [
-                message.content.resource
-                if isinstance(message.content, EmbeddedResource)
-                else message.content
-                for message in prompt.messages
-            ]
-            texts = [p.text for p in parts if isinstance(p, TextContent | TextResourceContents)]
+            texts = [m.content.text for m in prompt.messages if isinstance(m.content, TextContent)]
 
             say("client", "passes the prompt's text to compose_resource_brief")
             arguments = {

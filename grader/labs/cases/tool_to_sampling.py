@@ -14,6 +14,6 @@ async def main(mode: str) -> None:
             server, mode=mode, sampling_callback=model(SUMMARY), validate_tool_results=False
         ) as client:
             found = await client.call_tool("search_notes", {"query": "frost"})
-            note_id = found.structured_content["results"][0]["id"]
+            note_id = found.structured_content["hits"][0]["id"]
             say("client", f"searches for 'frost', finds {note_id}, and calls summarize on it")
             say("result", text_in(await client.call_tool("summarize", {"note_id": note_id})))
