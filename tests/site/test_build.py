@@ -42,7 +42,7 @@ def test_the_site(builder, tmp_path):
     entries = json.loads(text(index))
     searchable = {entry["location"] for entry in entries.get("docs") or entries["items"]}
     assert not [location for location in searchable if "solutions/" in location]
-    assert "(sealed state 1)" not in text(index)
+    assert "this happens outside MCP" not in text(index)
     for lesson in course.lessons():
         assert any(location.startswith(f"{lesson.name}/") for location in searchable)
         assert f'href="{lesson.name}/"' in pages["."].replace('href="./', 'href="')
