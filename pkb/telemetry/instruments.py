@@ -10,6 +10,9 @@ from mcp.types import CreateMessageRequestParams, CreateMessageResult
 from opentelemetry import metrics
 
 from pkb.tools.sampling import Model
+from pkb.tools.summaries import cap_refusals, short_circuits
+
+ACTIONS = ("accept", "decline", "cancel")
 
 meter = metrics.get_meter("pkb")
 calls = meter.create_counter("pkb.calls", description="Calls begun.")
@@ -25,14 +28,23 @@ duration = meter.create_histogram(
 )
 
 
+def start_at_zero() -> None:
+    """A series that first appears as 1 never rose, so an alert on its rate would miss that one."""
+    short_circuits.add(0)
+    cap_refusals.add(0)
+    for source in ("client", "server"):
+        samples.add(0, {"source": source})
+    for action in ACTIONS:
+        forms.add(0, {"outcome": action})
+
+
 def count_answer(method: str, answer: Mapping[str, Any]) -> None:
     """Count the client's answer to a question of ours."""
     if method == "sampling/createMessage":
         samples.add(1, {"source": "client"})
     elif method == "elicitation/create":
         action = answer.get("action")
-        known = action in ("accept", "decline", "cancel")
-        forms.add(1, {"outcome": str(action) if known else "malformed"})
+        forms.add(1, {"outcome": str(action) if action in ACTIONS else "malformed"})
 
 
 def counted(model: Model) -> Model:

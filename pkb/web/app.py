@@ -1,6 +1,6 @@
 """The ASGI application: every route, and the checks that stand before each."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 from typing import TYPE_CHECKING
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import anyio
 import httpx2
 from mcp.server.mcpserver import MCPServer
+from mcp.server.request_state import RequestStateSecurity
 from mcp.server.streamable_http_manager import StreamableHTTPASGIApp
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.applications import Starlette
@@ -33,19 +34,25 @@ from pkb.web.streams import EndIdleStreams
 if TYPE_CHECKING:
     from opentelemetry.sdk.metrics.export import InMemoryMetricReader
 
-MAX_MESSAGE_BYTES = 16 * 1024 * 1024
+OpenNotes = Callable[..., tuple[MCPServer, Vault]]  # Its keywords go to MCPServer.
+
+MAX_MESSAGE_BYTES = 16 * 1024 * 1024  # The largest note, even with its characters escaped.
 MAX_SIGN_IN_BYTES = 64 * 1024
 
 
 def make_app(
-    server: MCPServer,
-    vault: Vault,
+    open_notes: OpenNotes,
     settings: Settings,
     *,
     stopping: anyio.Event,
     totals: "InMemoryMetricReader | None" = None,
     worker: int = 0,
 ) -> Starlette:
+    server, vault = open_notes(
+        # The same key in every worker, so that each can open the state that another sealed.
+        request_state_security=RequestStateSecurity(keys=[settings.state_key]),
+        middleware=[enforce_scopes] if settings.auth else [],
+    )
     others = {str(n): url for n, url in enumerate(settings.worker_urls) if n != worker}
     # For calling those. It has no limit on time or connections, as a stream may be open for hours.
     http = httpx2.AsyncClient(trust_env=False, timeout=None, limits=httpx2.Limits())
@@ -60,7 +67,6 @@ def make_app(
         *metrics_routes(settings, totals, list(others.values()), http),
     ]
     if settings.auth:
-        server.middleware.append(enforce_scopes)
         export.register(server, vault, settings)
         routes += protected_routes(endpoint, vault, settings)
     else:

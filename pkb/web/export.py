@@ -1,6 +1,8 @@
 """`export_notes`: the tool writes a zip to disk, and replies with a link to it."""
 
+import os
 import secrets
+import sqlite3
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -9,14 +11,17 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, ResourceLink, TextContent, ToolAnnotations
+from mcp.types import CallToolResult, ResourceLink, TextContent
 from pydantic import BaseModel, Field
 from starlette.requests import Request
 from starlette.responses import FileResponse, PlainTextResponse, Response
 
 from pkb.notes.errors import NoteError
+from pkb.notes.folder import Folder
+from pkb.notes.queries import Filters
 from pkb.notes.vault import Vault
-from pkb.tools.calling import in_thread
+from pkb.tools.annotations import READS
+from pkb.tools.calling import in_thread, indexed
 from pkb.web.settings import Settings
 
 BATCH = 250  # Notes between two reports of progress, and between two chances to cancel.
@@ -29,29 +34,30 @@ class Export(BaseModel):
     url: str = Field(description="GET it within an hour, with a token that has notes:export.")
     notes: int
     bytes: int
-    skipped: int = Field(description="Notes that could not be read, or vanished meanwhile.")
+    skipped: int = Field(description="Files that are unreadable, are links, or vanished meanwhile.")
     first_skipped: list[str]
 
 
 def register(mcp: MCPServer, vault: Vault, settings: Settings) -> None:
-    @mcp.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
+    @mcp.tool(annotations=READS)
     async def export_notes(
         ctx: Context, tag: str | None = None, folder: str | None = None
     ) -> Annotated[CallToolResult, Export]:
         """Pack all notes, or those with a tag or in a folder, into a zip. Returns a link to it."""
-        ids = await in_thread(vault.select, tag=tag, folder=folder)
-        if not ids:
+        await indexed(vault)
+        files = await in_thread(vault.index.query, chosen_files, Filters(tag, folder))
+        if not files:
             raise ToolError("No note matches. `list_tags` and `list_notes` show what there is.")
         path = settings.folder / f"{secrets.token_hex(16)}.zip"
         try:
-            skipped = await write_zip(path, vault, ids, ctx)
+            skipped = await write_zip(path, Folder(vault.root), files, ctx)
         except OSError as error:
             advice = "Make room on the server, or export one folder at a time."
             raise ToolError(f"The zip could not be written ({error.strerror}). {advice}") from None
         assert ctx.request_context.request, "This tool is offered over HTTP only."
         export = Export(
             url=f"{settings.url_for(ctx.request_context.request)}/exports/{path.name}",
-            notes=len(ids) - len(skipped),
+            notes=len(files) - len(skipped),
             bytes=path.stat().st_size,
             skipped=len(skipped),
             first_skipped=skipped[:MAX_NAMED],
@@ -60,16 +66,24 @@ def register(mcp: MCPServer, vault: Vault, settings: Settings) -> None:
         return reply_with(export)
 
 
-async def write_zip(path: Path, vault: Vault, ids: list[str], ctx: Context) -> list[str]:
-    """Returns the ids that were left out. If it fails or is cancelled, it leaves no file."""
+def chosen_files(db: sqlite3.Connection, filters: Filters) -> list[str]:
+    """Unlike a search, this keeps notes with a problem: one that is not UTF-8 is still yours."""
+    where, values = filters.sql()
+    notes = "SELECT file, folded_id, tags, NULL AS problem FROM notes"
+    rows = db.execute(f"SELECT file FROM ({notes}) WHERE {where} ORDER BY file", values)
+    return [file for (file,) in rows]
+
+
+async def write_zip(path: Path, folder: Folder, files: list[str], ctx: Context) -> list[str]:
+    """Returns the files that were left out. If it fails or is cancelled, it leaves nothing."""
     partial = path.with_suffix(".partial")
     skipped: list[str] = []
     try:
         with ZipFile(partial, "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
-            for start in range(0, len(ids), BATCH):
-                batch = ids[start : start + BATCH]
-                skipped += await in_thread(add_notes, archive, vault, batch)
-                await ctx.report_progress(start + len(batch), len(ids))
+            for start in range(0, len(files), BATCH):
+                batch = files[start : start + BATCH]
+                skipped += await in_thread(add_files, archive, folder, batch)
+                await ctx.report_progress(start + len(batch), len(files))
             await in_thread(archive.close)  # This writes an entry for each note, which takes time.
         partial.rename(path)
     finally:
@@ -77,14 +91,17 @@ async def write_zip(path: Path, vault: Vault, ids: list[str], ctx: Context) -> l
     return skipped
 
 
-def add_notes(archive: ZipFile, vault: Vault, ids: list[str]) -> list[str]:
+def add_files(archive: ZipFile, folder: Folder, files: list[str]) -> list[str]:
     skipped = []
-    for note_id in ids:
+    for file in files:
         try:
-            # The file, not the note's text: line ends and byte-order marks must survive.
-            archive.write(vault.path(note_id), f"{note_id}.md")
+            path = folder.path(file)
+            if os.path.isfile(path):  # Opening a pipe would wait for ever.
+                archive.write(path, file)  # Bytes, not text: line ends and marks must survive.
+                continue
         except (NoteError, FileNotFoundError, PermissionError):
-            skipped.append(note_id)
+            pass  # Any other OSError, such as a full disk, spoils the whole zip.
+        skipped.append(file)
     return skipped
 
 

@@ -13,10 +13,11 @@ import click
 
 from pkb.notes.home import cache_folder
 from pkb.telemetry.logs import log_event
+from pkb.web.app import OpenNotes
 from pkb.web.embedded import grants_file
 from pkb.web.outside import DiscoveryError, discover
 from pkb.web.settings import Settings
-from pkb.web.workers import OpenNotes, supervise, work
+from pkb.web.workers import supervise, work
 
 
 def serve_http(
@@ -48,7 +49,7 @@ def serve_http(
         )
         # By default this signal ends a process on the spot, and the folder would stay.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        announce(settings, vault)
+        announce(settings, vault, shared)
         try:
             if own:
                 supervise(open_notes, settings, shared, own)
@@ -90,8 +91,12 @@ def run_folder(listener: socket.socket) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def announce(settings: Settings, vault: Path) -> None:
-    facts = {"url": settings.resources[0], "issuer": settings.issuer_url if settings.auth else None}
+def announce(settings: Settings, vault: Path, listener: socket.socket) -> None:
+    facts = {
+        "url": settings.resources[0],
+        "address": urls_of(listener)[0].removeprefix("http://"),
+        "issuer": settings.issuer_url if settings.auth else None,
+    }
     embedded = settings.auth and not settings.issuer
     if embedded:
         passcode_file = settings.folder / "passcode"

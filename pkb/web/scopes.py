@@ -35,7 +35,7 @@ TOOLS = {
     "undo": {READ, WRITE},
     "export_notes": {EXPORT},
 }
-PROMPTS = {"review_note": {READ}}
+PROMPTS = {"review_note": {READ}, "ask_notes": {READ}, "weekly_review": {READ}}
 URI_SCHEMES = {"note": {READ}}
 METHODS: dict[str, set[str]] = {
     # These describe the server, not the notes, so any token of ours will do.

@@ -6,24 +6,19 @@ import multiprocessing
 import signal
 import socket
 import sys
-from collections.abc import Callable
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
 import anyio
 import click
 import uvicorn
-from mcp.server.mcpserver import MCPServer
-from mcp.server.request_state import RequestStateSecurity
 from sse_starlette.sse import AppStatus
 
-from pkb.notes.vault import Vault
 from pkb.telemetry.exporters import exporting
+from pkb.telemetry.instruments import start_at_zero
 from pkb.telemetry.logs import log_event, log_to_stderr
-from pkb.web.app import make_app
+from pkb.web.app import OpenNotes, make_app
 from pkb.web.settings import Settings
-
-OpenNotes = Callable[..., tuple[MCPServer, Vault]]  # Its keywords go to MCPServer.
 
 GRACE_SECONDS = 20
 COULD_NOT_START = 3  # uvicorn's exit code for that.
@@ -52,16 +47,12 @@ def work(
     number: int = 0,
     parent: Connection | None = None,
 ) -> None:
-    # The same key in every worker, so that each can open the request state that another sealed.
-    server, vault = open_notes(
-        request_state_security=RequestStateSecurity(keys=[settings.state_key])
-    )
     # Or a signal would cut every event stream, and with it the reply to a write that is under way.
     AppStatus.enable_automatic_graceful_drain = False
     stopping = anyio.Event()
     with exporting(keep_metrics=True) as totals:
         config = uvicorn.Config(
-            make_app(server, vault, settings, stopping=stopping, totals=totals, worker=number),
+            make_app(open_notes, settings, stopping=stopping, totals=totals, worker=number),
             lifespan="on",
             ws="none",
             log_config=None,
@@ -71,6 +62,7 @@ def work(
             timeout_keep_alive=130,  # Longer than a proxy's, or we could close as it sends.
             timeout_graceful_shutdown=GRACE_SECONDS,
         )
+        start_at_zero()
         gc.freeze()
         gc.enable()
         Worker(config, stopping, parent).run(listeners)

@@ -1,5 +1,8 @@
 """Outside programs for the peer tests. What a registry can supply is installed on first use."""
 
+import json
+import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -53,3 +56,29 @@ def browser():
         chromium = playwright.chromium.launch(executable_path=find("chromium"), args=quiet)
         yield chromium
         chromium.close()
+
+
+@pytest.fixture(scope="session")
+def python_with_mcp_1():
+    """A Python that has the last 1.x SDK, which cannot share an environment with ours."""
+    folder = CACHE / "mcp-1.30"
+    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    CACHE.mkdir(exist_ok=True)
+    with FileLock(CACHE / "mcp-1.30.lock"):
+        if not (python.exists() and (folder / "installed").exists()):
+            run(sys.executable, "-m", "venv", "--clear", "--without-pip", folder)
+            run(sys.executable, "-m", "pip", "--python", python, "install", "mcp==1.30.0")
+            (folder / "installed").touch()
+    return python
+
+
+@pytest.fixture(scope="session")
+def npm_command(node, node_modules):
+    """Gives the command line of a program in a package, on any system."""
+
+    def command(package, program):
+        folder = node_modules / package
+        programs = json.loads((folder / "package.json").read_text(encoding="utf-8"))["bin"]
+        return [node, folder / programs[program]]
+
+    return command
