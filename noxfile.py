@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parent
 PINS = ROOT / "requirements.txt"
 ENVIRONMENT = ROOT / ".nox" / "course"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+LESSONS = sorted(path.parent.name for path in ROOT.glob("lessons/lesson*/lesson.toml"))
 
 # Each of these is the module of the same name in grader/commands/.
 COMMANDS = {
@@ -83,7 +84,7 @@ def welcome(session: nox.Session) -> None:
     print(
         "\nWelcome. In this course you build an MCP server for your notes, a lesson at a time.\n\n"
         "  nox -s serve       read the lessons in your browser\n"
-        "  nox -s lesson01    grade lesson 01, and learn where to begin\n"
+        f"  nox -s {LESSONS[0]}    grade your first homework, and learn where to begin\n"
         "  nox -s progress    see your marks and the next step\n"
         "  nox -s demo        watch the finished server at work\n"
         "  nox --list         list every command\n\n"
@@ -91,8 +92,7 @@ def welcome(session: nox.Session) -> None:
     )
 
 
-for manifest in sorted(ROOT.glob("lessons/lesson*/lesson.toml")):
-    lesson = manifest.parent.name
+for lesson in LESSONS:
     add_session(lesson, f"Grade lessons/{lesson}/homework.py.", "lesson", lesson)
 
 for name, description in COMMANDS.items():

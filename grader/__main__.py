@@ -14,6 +14,9 @@ try:
     gc.enable()
     command(arguments, prog_name=f"nox -s {arguments[0] if name == 'lesson' else name} --")
 except ModuleNotFoundError as error:
-    if not (error.name or "").startswith("pkb."):
-        raise
-    sys.exit("This needs the finished pkb server, which was left out of this copy of the course.")
+    # A handout lacks both of these.
+    if (error.name or "").startswith("pkb."):
+        sys.exit("This needs the finished pkb server, which was left out of this copy.")
+    if error.name == f"grader.commands.{name}":
+        sys.exit(f"`nox -s {name}` is for the course's authors, and was left out of this copy.")
+    raise

@@ -29,7 +29,7 @@ ADVICE = {
     r"^(ModuleNotFound|Import)Error": "The import failed, so the code below it never ran.",
     r"^NotImplementedError": "The stub's `raise` is still there. Replace it with your answer.",
     r"^EOFError": "A server has no keyboard: its standard input is the client's.",
-    r"^MemoryError": "A submission may use 1 GB. Look for something that grows without end.",
+    r"^MemoryError|used more memory": "A submission may use 1 GB. Does something grow without end?",
     r"^Your code (was still|never answered|did not finish)": (
         "A client gives up on a call that does not end, and a busy loop stalls every other call."
     ),

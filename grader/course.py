@@ -1,5 +1,6 @@
 """The lessons as their folders describe them, with the instructor's settings applied."""
 
+import hashlib
 import re
 import tomllib
 from dataclasses import dataclass
@@ -90,6 +91,12 @@ class Lesson:
         if not path.exists():
             raise CourseError("The reference solutions were left out of this copy of the course.")
         return path
+
+    def fingerprint(self, source: str) -> str:
+        """Changes whenever the marks for `source` might: with it, the checks or the points."""
+        checks = sorted([*self.checks.glob("*.py"), *self.hidden_checks.glob("*.py")])
+        parts = [source.encode(), repr(self.tasks).encode(), *map(Path.read_bytes, checks)]
+        return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
     def task(self, task_id: str) -> Task:
         for task in self.tasks:

@@ -3,11 +3,12 @@
 import re
 import textwrap
 
-from click import style
+from click import style, unstyle
 
 from grader import workbook
 from grader.course import Lesson, settings
 from grader.results import CheckResult, Result, TaskResult
+from grader.terminal import plain
 
 INDENT = " " * 6
 MAX_PRINTED_LINES = 12
@@ -35,6 +36,10 @@ def render(lesson: Lesson, result: Result, file: str, width: int = 80) -> str:
     return "\n".join(lines)
 
 
+def without_colour(lesson: Lesson, result: Result, file: str) -> str:
+    return unstyle(render(lesson, result, file))
+
+
 def hints(lesson: Lesson, result: Result, width: int) -> str:
     """The hints seen so far for the first task that fails, and one more."""
     stuck = next((lesson.task(task.id) for task in result.tasks if not task.passed), None)
@@ -59,11 +64,6 @@ def is_not_started(task: TaskResult) -> bool:
     return task.untouched and not basic.passed and (stub_fault or not own_fault)
 
 
-def plain(text: str) -> str:
-    """Text from the student's process, without the characters that would drive a terminal."""
-    return re.sub(r"[^\n\t -~\xa0-\ud7ff\ue000-\U0010ffff]", "\ufffd", text)
-
-
 def _check(
     lesson: Lesson,
     task: TaskResult,
@@ -77,14 +77,16 @@ def _check(
         return [*_marked(style("✓", fg="green"), name, width), *_printed(check, explained)]
     if not check.failed_in:
         return []
-    eras = f"({check.failed_in[0]} only)" if check.passed_in else ""
+    eras = f"({check.failed_in[0]})" if check.passed_in else ""
     lines = _marked(style("✗", fg="red", bold=True), f"{name} {eras}", width)
     if (check.happened, check.line) in explained:
         return [*lines, f"{INDENT}The same cause as above."]
     explained.add((check.happened, check.line))
     lines += _wrap(check.happened, INDENT, width)
     if check.passed_in:
-        lines += _wrap(f"It passes in {check.passed_in[0]}; hosts speak both eras.", INDENT, width)
+        lines += _wrap(
+            f"It works in one era only, {check.passed_in[0]}. Hosts speak both.", INDENT, width
+        )
     lines += _wrap(check.why, INDENT, width)
     line = check.line or task.line
     where = f'{file}:{line} · read "{check.read}"' if line else f'{file} · read "{check.read}"'
@@ -93,10 +95,13 @@ def _check(
 
 
 def _printed(check: CheckResult, explained: set[tuple[str, int | None]]) -> list[str]:
-    if not check.printed.strip() or (check.printed, None) in explained:
-        return []
-    explained.add((check.printed, None))
+    """All of it for a check that failed; otherwise the lines that have not been shown yet."""
     rows = plain(check.printed).splitlines()
+    if check.passed:
+        rows = [row for row in dict.fromkeys(rows) if (row, None) not in explained]
+    explained.update((row, None) for row in rows)
+    if not rows:
+        return []
     if len(rows) > MAX_PRINTED_LINES:
         rows[MAX_PRINTED_LINES:] = ["..."]
     return [style(f"{INDENT}Your code printed:", dim=True), *(f"{INDENT}│ {row}" for row in rows)]
@@ -105,7 +110,7 @@ def _printed(check: CheckResult, explained: set[tuple[str, int | None]]) -> list
 def _closing(lesson: Lesson, result: Result, file: str) -> list[str]:
     sentences = []
     if any(check.hidden for task in result.tasks for check in task.checks):
-        sentences.append(f"On the public checks alone: {result.public_score:g}.")
+        sentences.append(f"On the public checks alone: {result.public().score:g}.")
     elif lesson.number in settings(lesson.root).hidden_checks:
         sentences.append("This covers the public checks. Your instructor also runs hidden ones.")
     stuck = next((task for task in result.tasks if not task.passed), None)

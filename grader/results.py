@@ -1,6 +1,6 @@
 """The outcome of grading one homework file, and the rule that turns it into marks."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pkb.host.wire import Frame
@@ -45,18 +45,10 @@ class TaskResult:
 
     @property
     def score(self) -> float:
-        return self._share(self.checks)
-
-    @property
-    def public_score(self) -> float:
-        """The score without the hidden checks: what the student saw at home."""
-        return self._share([check for check in self.checks if not check.hidden])
-
-    def _share(self, checks: list[CheckResult]) -> float:
         """Each check earns an equal share, but nothing counts until the first one passes."""
-        if not checks[0].passed:
+        if not self.checks[0].passed:
             return 0
-        return round(self.max_score * sum(check.passed for check in checks) / len(checks), 2)
+        return round(self.max_score * sum(c.passed for c in self.checks) / len(self.checks), 2)
 
 
 @dataclass
@@ -74,12 +66,13 @@ class Result:
         return round(sum(task.score for task in self.tasks), 2)
 
     @property
-    def public_score(self) -> float:
-        return round(sum(task.public_score for task in self.tasks), 2)
-
-    @property
     def max_score(self) -> float:
         return round(sum(task.max_score for task in self.tasks), 2)
+
+    def public(self) -> "Result":
+        """The result without the hidden checks: what the student saw at home."""
+        tasks = [replace(t, checks=[c for c in t.checks if not c.hidden]) for t in self.tasks]
+        return replace(self, tasks=tasks)
 
     def failures(self) -> list[CheckResult]:
         return [check for task in self.tasks for check in task.checks if check.failed_in]
@@ -89,7 +82,7 @@ class Result:
             "lesson": self.lesson,
             "score": self.score,
             "max_score": self.max_score,
-            "public_score": self.public_score,
+            "public_score": self.public().score,
             "seed": self.seed,
             "tasks": [
                 {

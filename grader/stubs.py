@@ -16,6 +16,10 @@ def region(source: str, task_id: str) -> re.Match[str] | None:
     return re.search(rf"{start}(?P<answer>(?:.*\n)*?) *# --8<-- \[end:{task_id}\]", source, re.M)
 
 
+def marked_tasks(source: str) -> set[str]:
+    return set(re.findall(r"# --8<-- \[start:(\w+)\]", source))
+
+
 def first_line(source: str, task_id: str) -> int | None:
     found = region(source, task_id)
     return source.count("\n", 0, found.start("answer")) + 1 if found else None

@@ -1,6 +1,5 @@
 """What the course keeps for a student, in .course/: hints seen, marks, and copies of their work."""
 
-import hashlib
 import itertools
 import json
 from pathlib import Path
@@ -27,13 +26,13 @@ def next_hint(lesson: Lesson, task: Task) -> int:
 
 
 def remember_marks(lesson: Lesson, source: str, marks: dict[str, float]) -> None:
-    _save(lesson, "marks", {"of": _fingerprint(lesson, source), "tasks": marks})
+    _save(lesson, "marks", {"of": lesson.fingerprint(source), "tasks": marks})
 
 
 def remembered_marks(lesson: Lesson, source: str) -> dict[str, float] | None:
     """The marks for each task, if neither the homework nor its grading has changed since."""
     saved = _load(lesson, "marks")
-    return saved["tasks"] if saved.get("of") == _fingerprint(lesson, source) else None
+    return saved["tasks"] if saved.get("of") == lesson.fingerprint(source) else None
 
 
 def reset(lesson: Lesson) -> Path | None:
@@ -45,12 +44,6 @@ def reset(lesson: Lesson) -> Path | None:
         copy.write_bytes(work)
     lesson.homework.write_bytes(stub)
     return copy
-
-
-def _fingerprint(lesson: Lesson, source: str) -> str:
-    checks = [*lesson.checks.glob("*.py"), *lesson.hidden_checks.glob("*.py")]
-    parts = [source.encode(), repr(lesson.tasks).encode(), *map(Path.read_bytes, sorted(checks))]
-    return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
 
 def _load(lesson: Lesson, name: str) -> dict[str, Any]:

@@ -29,7 +29,7 @@ class Homework:
         self.stdout = self.stderr = ""
         self.crashes_allowed = False  # Set it in a check that makes a handler crash on purpose.
         self.failure: Failure | None = None
-        self.finished = False
+        self.loaded = self.finished = False
         self._process = process
         self._made = made
         self._call = Caller()
@@ -119,6 +119,7 @@ class Homework:
         self._call.attach(self._process.link, CALLS)
         with anyio.CancelScope() as self._scope, self._process.watched(self._on_event, seconds):
             await self._call("begin", seconds)
+            self.loaded = True
             try:
                 await test()
             except Exception as error:

@@ -4,8 +4,7 @@ import random
 
 from grader.student.link import Notes
 
-CONSONANTS = "bdfgklmnprstvz"
-VOWELS = "aeiou"
+SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 
 
 class Made:
@@ -16,7 +15,7 @@ class Made:
     def word(self) -> str:
         """Six lower-case letters that read like a word. No word is made twice."""
         while True:
-            word = "".join(map(self.random.choice, (CONSONANTS, VOWELS) * 3))
+            word = "".join(self.random.choices(SYLLABLES, k=3))
             if word not in self._used:
                 self._used.add(word)
                 return word

@@ -14,7 +14,8 @@ from grader.checking.process import StudentProcess
 from grader.course import CourseError
 from grader.job import Job
 from grader.results import CheckResult, Result, TaskResult
-from pkb.host.wire import MODES
+from grader.terminal import plain
+from pkb.host.wire import HANDSHAKE, MODES
 
 MAX_MESSAGE = 700
 MAX_PRINTED = 2000
@@ -26,6 +27,8 @@ class Grading:
         self.process = StudentProcess(job)  # It warms up while pytest collects.
         self.checks: dict[Check, CheckResult] = {}
         self.errors: list[str] = []  # Faults of the checks or the machine, never of the student.
+        self.load_failure: Failure | None = None
+        self.fatal_to: Check | None = None  # It cost the process, so its other era is not tried.
         tasks = [job.lesson.task(job.task)] if job.task else job.lesson.tasks
         self.tasks = {
             t.id: TaskResult(
@@ -74,7 +77,11 @@ class Grading:
         needed = [basic, self.checks.get(check.after) if check.after else None]
         blocked = any(n and n is not self.checks[check] and not n.passed for n in needed)
         stopped = self.job.fail_fast and any(c.failed_in for c in self.checks.values())
-        if blocked or stopped:
+        if blocked or stopped or check is self.fatal_to:
+            pytest.skip()
+        if self.load_failure is not None:  # Loading it again would only take as long again.
+            self.fail(check, HANDSHAKE, self.load_failure)
+            self.fatal_to = check
             pytest.skip()
 
     @pytest.fixture
@@ -99,9 +106,17 @@ class Grading:
             result.passed_in.append(homework.era)
             return
         failure = failure or Failure("The check was broken off before its end.")
+        self.fail(check, homework.era, failure)
+        result.frames[homework.era] = homework.frames
+        if not homework.finished:
+            self.fatal_to = check
+        if not homework.loaded:
+            self.load_failure = failure
+
+    def fail(self, check: Check, era: str, failure: Failure) -> None:
+        result = self.checks[check]
         if not result.failed_in:
-            result.happened = failure.happened[:MAX_MESSAGE]
+            result.happened = plain(failure.happened[:MAX_MESSAGE])
             result.why = advice_for(result.happened) or failure.why or check.why
             result.line = failure.line
-        result.failed_in.append(homework.era)
-        result.frames[homework.era] = homework.frames
+        result.failed_in.append(era)

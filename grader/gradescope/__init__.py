@@ -1,0 +1,1 @@
+"""What runs on Gradescope: its two scripts, and the module that they call."""

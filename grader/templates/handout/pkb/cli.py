@@ -1,0 +1,7 @@
+"""The `pkb` command, in a copy of the course that has no finished server."""
+
+import sys
+
+
+def main() -> None:
+    sys.exit("The finished pkb server was left out of this copy, since it answers the homework.")
