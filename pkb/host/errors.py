@@ -1,7 +1,7 @@
 """Turn whatever ended a session into a message with a cause and a next step."""
 
 import httpx2
-from mcp import MCPError
+from mcp import MCPError, types
 from mcp.client import InputRequiredRoundsExceededError
 from mcp.client.oauth import AuthorizationRequiredError, OAuthError
 from mcp.shared.exceptions import ConnectionClosedError, RequestTimeoutError
@@ -38,6 +38,9 @@ def explain(error: BaseException) -> str:
             return "The server closed the connection. Check that it is an MCP server, and its log."
         case RequestTimeoutError():
             return "The server did not answer. Check that it is an MCP server, and its log."
+        case MCPError(code=types.URL_ELICITATION_REQUIRED, data={"elicitations": [*pages]}):
+            urls = "".join(f"\n  {page.get('url')}" for page in pages if isinstance(page, dict))
+            return f"The server wants a visit to these pages. Then call the tool again.{urls}"
         case MCPError():
             return f"{error.message} (code {error.code})"
         case InputRequiredRoundsExceededError():

@@ -31,7 +31,8 @@ def options(field: Schema) -> dict[str, str]:
     """The values to choose from, each with its label. Empty if the field is not a choice."""
     field = field.get("items", field)
     if "enum" in field:
-        return dict(zip(field["enum"], field.get("enumNames", field["enum"]), strict=True))
+        labels = dict(zip(field["enum"], field.get("enumNames", []), strict=False))
+        return {value: labels.get(value, value) for value in field["enum"]}
     titled = field.get("oneOf") or field.get("anyOf") or []
     return {each["const"]: each.get("title", each["const"]) for each in titled if "const" in each}
 

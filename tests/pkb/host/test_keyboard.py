@@ -8,7 +8,9 @@ from contextlib import contextmanager
 
 import pytest
 
-WRITE = [sys.executable, "-m", "pkb", "call", "write_note", "body=Hello", "--vault"]
+# A test run that was started in the background ignores SIGINT, and so would its children.
+PKB = "import signal, pkb.cli; signal.signal(2, signal.default_int_handler); pkb.cli.main()"
+WRITE = [sys.executable, "-c", PKB, "call", "write_note", "body=Hello", "--vault"]
 
 
 @contextmanager
