@@ -1,6 +1,7 @@
 """Run a lab in one era, and record the frames of every client that it opens."""
 
 import importlib
+import itertools
 from typing import Any
 from unittest import mock
 
@@ -27,7 +28,11 @@ async def run(lab: Lab, era: str, **options: Any) -> list[Frame]:
         return Client(recorded(transport, connections[-1]), **settings)
 
     module = importlib.import_module(lab.module)
-    with mock.patch.object(module, "Client", recording_client):
+    with (
+        mock.patch.object(module, "Client", recording_client),
+        # The SDK numbers listen requests across the process, so earlier runs would show in a trace.
+        mock.patch("mcp.client.subscriptions._listen_ids", itertools.count(1)),
+    ):
         await module.main(MODES[era], **options)
     return masked([frame for frames in connections for frame in frames])
 
