@@ -5,9 +5,8 @@ import posixpath
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
-from urllib.parse import unquote
 
-from pkb.notes.links import links_in
+from pkb.notes.links import links_in, page_name
 from pkb.notes.markdown import inline_tags, without_code
 from pkb.notes.note import Note, fold
 from pkb.notes.properties import bounds, properties_of
@@ -50,8 +49,7 @@ def entry_for(note: Note) -> Entry:
     name = posixpath.basename(note.id)
     heading = TOP_HEADING.match(body)
     titles = [*values("title"), *(heading.groups() if heading else ()), name]
-    # Logseq stores the page "a/b?" as "a___b%3F.md".
-    names = [*titles, unquote(name.replace("___", "/")), *values("aliases", "alias")]
+    names = [*titles, page_name(note.id), *values("aliases", "alias")]
     tags = [tag for value in values("tags", "tag") for tag in re.split(r",| (?=#)", value)]
     tags += inline_tags(prose[body_start:])
     links = links_in(prose)

@@ -1,7 +1,9 @@
 """The way from an id to a file. No path leaves the folder, enters a dot-folder or is a link."""
 
+import contextlib
 import difflib
 import os
+import posixpath
 import re
 import stat
 from collections.abc import Iterator
@@ -11,7 +13,7 @@ from pkb.notes.errors import NoteError, UnknownNote
 from pkb.notes.note import MAX_BYTES, Note, fold, id_of
 
 MAX_NAME_BYTES = 240  # File systems stop at 255.
-MAX_ID_LENGTH = 1000
+MAX_PATH_LENGTH = 1000
 # Windows reads a backslash as a separator, and a colon as a drive or a hidden stream.
 FORBIDDEN = re.compile(r"[\0\\:\ud800-\udfff]" if os.name == "nt" else r"[\0\ud800-\udfff]")
 
@@ -32,6 +34,8 @@ class Folder:
 
     def path(self, file: str) -> str:
         """Where `file` is, or would be. Every read and write gets its path here."""
+        if len(file) > MAX_PATH_LENGTH:
+            raise NoteError(f"{file[:80]}... is longer than {MAX_PATH_LENGTH:,} characters.")
         if not is_visible(file) or FORBIDDEN.search(file):
             raise NoteError(f"{file!r} is not a path to a note. Use an id from list_notes.")
         path = self._prefix + file.replace("/", os.sep)
@@ -52,29 +56,33 @@ class Folder:
         return Note.decode(file, data)
 
     def holds(self, file: str) -> bool:
-        return os.path.isfile(self.path(file))
+        """Whether anything that pkb may touch is at `file`."""
+        try:
+            return os.path.exists(self.path(file))
+        except NoteError:
+            return False
 
     def spelling(self, file: str) -> str | None:
         """`file` as the disk spells it, if it exists in any case or Unicode form."""
-        parent, _, name = file.rpartition("/")
-        spelled = self.spelling(parent) if parent else ""
-        if spelled is None:
-            return None
-        try:
-            names = os.listdir(self.path(spelled) if spelled else self.root)
-        except OSError:
-            return None
-        wanted = fold(name)
-        twins = [name] if name in names else sorted(each for each in names if fold(each) == wanted)
-        return f"{spelled}/{twins[0]}".lstrip("/") if twins else None
+        spelled = ""
+        for part in file.split("/"):
+            try:
+                names = os.listdir(self.path(spelled) if spelled else self.root)
+            except OSError:
+                return None
+            twins = [part] if part in names else [n for n in names if fold(n) == fold(part)]
+            if not twins:
+                return None
+            spelled = posixpath.join(spelled, min(twins))
+        return spelled
 
     def find(self, note_id: str) -> str:
         """The file of a note, with or without `.md` after its id."""
-        if len(note_id) > MAX_ID_LENGTH or note_id.count("/") > 100:
+        if len(note_id) > MAX_PATH_LENGTH:
             raise UnknownNote(f"unknown note id: {note_id[:80]!r}... It is far too long for one.")
         for file in filter(is_note, (f"{note_id}.md", note_id)):
             try:
-                if (spelled := self.spelling(file)) and self.holds(spelled):
+                if (spelled := self.spelling(file)) and os.path.isfile(self.path(spelled)):
                     return spelled
             except NoteError as error:
                 raise UnknownNote(f"unknown note id: {note_id!r}. {error}") from None
@@ -98,7 +106,7 @@ class Folder:
         parts = [part.strip() for part in re.split(r"[/\\]", title)]
         parts[-1] = id_of(parts[-1]) if is_note(parts[-1]) else parts[-1]
         too_long = any(len(part.encode(errors="replace")) > MAX_NAME_BYTES for part in parts)
-        if too_long or len(title) > MAX_ID_LENGTH or len(parts) > 100:
+        if too_long or len(title) > MAX_PATH_LENGTH:
             raise NoteError(f"The title is too long. Keep a name to {MAX_NAME_BYTES} bytes.")
         file = ""
         for number, part in enumerate(parts, start=1):
@@ -119,24 +127,21 @@ class Folder:
 
         What might hide a note, such as a link or a locked folder, comes too: `read` says why.
         """
-        try:
-            if under and not os.path.isdir(self.path(under)):
-                if is_note(under):
-                    yield under, _signature(os.lstat(self.path(under)))
-                return
-        except NoteError:
-            if is_note(under) and os.path.islink(self._prefix + under):
-                yield under, ""
+        if under and not (self.holds(under) and os.path.isdir(self._prefix + under)):
+            with contextlib.suppress(NoteError, OSError):
+                if parent := posixpath.dirname(under):
+                    self.path(parent)
+                if is_note(under) or os.path.isdir(self._prefix + under):
+                    yield under, _signature(os.lstat(self._prefix + under))
             return
-        except OSError:
-            return
-        folders = [f"{under}/" if under else ""]
+        folders = [under]
         while folders:
-            parent = folders.pop()
+            folder = folders.pop()
+            parent = f"{folder}/" if folder else ""
             try:
-                entries = list(os.scandir(self._prefix + parent))
-            except PermissionError:
-                yield parent.rstrip("/"), ""
+                entries = list(os.scandir(self.path(folder) if folder else self.root))
+            except (NoteError, PermissionError):
+                yield folder, ""
                 continue
             except OSError:  # It went away while we walked.
                 continue
@@ -145,7 +150,7 @@ class Folder:
                     continue
                 try:
                     if entry.is_dir(follow_symlinks=False):
-                        folders.append(f"{parent}{entry.name}/")
+                        folders.append(parent + entry.name)
                     elif is_note(entry.name) or (entry.is_symlink() and entry.is_dir()):
                         yield parent + entry.name, _signature(entry.stat(follow_symlinks=False))
                 except OSError:

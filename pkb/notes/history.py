@@ -91,7 +91,7 @@ class History:
             raise
 
     def undo(self, note_id: str | None) -> tuple[str, list[str]]:
-        """Take back the last change, or the last to one note. Returns what it was, and its files."""
+        """Take back the last change, or a note's last. Returns what it was, and its files."""
         sql = """SELECT number, action, file, moved_from FROM changes
                  WHERE ?1 IS NULL OR folded_id = ?1 ORDER BY number DESC LIMIT 1"""
         change = self._open().execute(sql, [note_id and fold(note_id)]).fetchone()
@@ -160,7 +160,8 @@ class History:
     def _restore(self, number: int) -> None:
         """Put back each file that the change reached, then forget the change."""
         for file, before, after_digest, mode in self._steps(number):
-            Path(self._folder.path(file)).with_name(self._draft).unlink(missing_ok=True)
+            with contextlib.suppress(OSError):
+                Path(self._folder.path(file)).with_name(self._draft).unlink()
             if self._digest_of(file) == after_digest:
                 self._replace(file, after_digest, before, mode)
         with self._open() as db:

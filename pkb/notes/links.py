@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -45,6 +45,11 @@ class Link(NamedTuple):
 
 def name_of(path: str) -> str:
     return fold(path).rpartition("/")[2].removesuffix(".md")
+
+
+def page_name(note_id: str) -> str:
+    """What Logseq calls a note. It keeps the page `a/b?` in the file `a___b%3F.md`."""
+    return unquote(posixpath.basename(note_id).replace("___", "/"))
 
 
 def links_in(prose: str) -> list[Link]:
@@ -96,6 +101,7 @@ class Move(NamedTuple):
     new: str
     before: Resolver
     after: Resolver
+    exists: Callable[[str], bool]
 
     def relinked(self, text: str, source: str) -> str:
         """The text of `source`, with every link leading where it led before the move."""
@@ -116,23 +122,27 @@ class Move(NamedTuple):
                 return None
             return self._wiki_target(link, goal, home) + suffix
         old_base, new_base = posixpath.dirname(source), posixpath.dirname(home)
-        rooted = link.target.startswith("/")
-        if goal is None:
-            # A picture, or a note yet to be written. A bare word may be no path at all.
-            if old_base == new_base or rooted or "." not in link.target:
-                return None
-            return _escaped(_relative(posixpath.join(old_base, link.target), new_base))
+        if goal is None:  # A picture, perhaps. Obsidian also finds one by its name alone.
+            path = posixpath.join(old_base, link.target)
+            if old_base != new_base and (
+                link.target.startswith(("./", "../")) or self.exists(path)
+            ):
+                return _escaped(_relative(path, new_base))
+            return None
         if (goal, new_base) == (meant, old_base) and self.after.resolve(link, home) == goal:
             return None
+        rooted = link.target.startswith("/")
         target = f"/{goal}{suffix}" if rooted else _relative(goal + suffix, new_base)
         if link.target.startswith("./") and not target.startswith("../"):
             target = f"./{target}"
         return None if target == link.target else _escaped(target)
 
     def _wiki_target(self, link: Link, goal: str, home: str) -> str:
-        name = posixpath.basename(goal)
-        is_enough = "/" not in link.target and self.after.resolve(Link(name, True), home) == goal
-        target = name if is_enough else goal
+        """The goal's name if the link had only a name, and that is enough. Or else its whole id."""
+        by_page_name = "___" in self.old and fold(link.target) == fold(page_name(self.old))
+        name = page_name(goal) if by_page_name else posixpath.basename(goal)
+        is_short = by_page_name or "/" not in link.target
+        target = name if is_short and self.after.resolve(Link(name, True), home) == goal else goal
         if re.search(r"[\[\]|#`]", target):
             raise NoteError(f"A wikilink cannot spell {target!r}. Leave out [ ] | # and `.")
         return target

@@ -20,6 +20,9 @@ PLAIN_FENCE = re.compile(
     r"|(~{3,}+)[^\n]*\n.*?(?:^ {0,3}\2~*[ \t\r]*$|\Z))",
     re.MULTILINE | re.DOTALL,
 )
+# Indented code cannot interrupt a paragraph, so the indentation in such a list is only nesting.
+ITEM = r"(?:[-*+]|\d+\.) (?:[^\W\d]|\[\[|\[[ x]\] |\*\*\w).*"
+TIGHT_LIST = re.compile(rf"^{ITEM}(?:\n[ \t]*{ITEM})++", re.MULTILINE)
 # An escape, or a run of backticks up to its twin in the same paragraph, heading or list item.
 SPAN = re.compile(
     r"\\[\\`]"
@@ -42,12 +45,12 @@ def without_code(text: str) -> str:
     """`text` with its code overwritten, so that positions in one are positions in the other."""
     start = bounds(text)[2]
     body = re.sub(r"\r(?!\n)", "\n", text[start:])
-    # The parser would triple the time to index, so it sees only the notes that need it.
-    prose = (
-        PLAIN_FENCE.sub(lambda code: "\n" * len(code[0]), body) if _may_hold_code(body) else body
-    )
-    if _may_hold_code(prose):
-        prose = without_code_blocks(body)
+    prose = body
+    # The parser would triple the time to index, so it sees only notes that patterns cannot settle.
+    if _may_hold_code(body):
+        prose = PLAIN_FENCE.sub(lambda code: "\n" * len(code[0]), body)
+        if _may_hold_code(TIGHT_LIST.sub("", prose)):
+            prose = without_code_blocks(body)
     if "`" in prose:
         prose = SPAN.sub(lambda code: "`" * len(code[0]), prose)
     return text[:start] + prose

@@ -81,6 +81,8 @@ def _entries(front: str) -> list[Entry]:
             closes = isinstance(event, yaml.CollectionEndEvent)
             if not (closes or isinstance(event, yaml.NodeEvent)):
                 continue
+            assert event.start_mark
+            assert event.end_mark
             start, end = event.start_mark.index, event.end_mark.index
             if in_value:
                 if end > start:  # An indented block "ends", with no text, at the next key.
@@ -112,7 +114,7 @@ def _set_yaml(front: str, key: str, value: Any, line_end: str) -> str:
     if found:
         [entry] = found
         # An empty value or list item has no text of its own, so its `:` or `-` is left over.
-        rest = re.compile(r"(?:[ \t]*:)?(?:\s*[\r\n][ \t]*-(?!\S))*")
+        rest = re.compile(r"(?:[ \t]*:)?(?:\s*[\r\n][ \t]*-(?!\S))*(?:[ \t]+(?=[\r\n]))?")
         leftovers = rest.match(front, len(front[: entry.end].rstrip()))
         end = leftovers.end() if leftovers else entry.end
         if value is None:

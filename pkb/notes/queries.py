@@ -66,7 +66,8 @@ def search(db: Connection, query: str, filters: Filters, limit: int) -> list[Hit
     if len(rows) < limit:
         named = {row[0] for row in rows}
         rest = db.execute(
-            f"SELECT id, title, snippet(words, 1, '', '', '…', 20) {matching} ORDER BY rank LIMIT ?",
+            f"""SELECT id, title, snippet(words, 1, '', '', '…', 20) {matching}
+                ORDER BY rank LIMIT ?""",
             [match, *values, limit],
         )
         rows += [row for row in rest if row[0] not in named]

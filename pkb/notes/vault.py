@@ -12,7 +12,7 @@ from pkb.notes.errors import NoteError, NoteExists
 from pkb.notes.folder import Folder
 from pkb.notes.history import History, Step
 from pkb.notes.index import EVERYTHING, Index
-from pkb.notes.links import Move, Resolver, links_in
+from pkb.notes.links import Move, Resolver, links_in, name_of, page_name
 from pkb.notes.markdown import without_code
 from pkb.notes.note import Note, encode, fold, id_of
 from pkb.notes.properties import properties_of
@@ -153,11 +153,12 @@ class Vault:
         self.index.mark_stale([EVERYTHING])  # A link typed a moment ago must follow too.
         titles = self.index.query(queries.titles)
         before = Resolver(titles)
-        names = titles.pop(moving.id, [])
-        titles[new_id] = [name for name in names if name != fold(moving.id).rpartition("/")[2]]
-        move = Move(moving.id, new_id, before, Resolver(dict(sorted(titles.items()))))
+        lost = {name_of(moving.file), fold(page_name(moving.id))}
+        titles[new_id] = [*set(titles.pop(moving.id, ())) - lost, fold(page_name(new_id))]
+        after = Resolver(dict(sorted(titles.items())))
+        move = Move(moving.id, new_id, before, after, self._folder.holds)
         # Links to a namesake of the new name count too: the move could capture them.
-        files = self.index.query(queries.links_naming, [moving.file, f"{new_id}.md"])
+        files = self.index.query(queries.links_naming, [*lost, f"{new_id}.md"])
         steps = []
         for note in map(self._folder.read, dict.fromkeys([moving.file, *files])):
             text = move.relinked(note.text, note.id)

@@ -34,7 +34,7 @@ def register(mcp: MCPServer, model: Model | None) -> None:
     async def compose_resource_brief(
         uri: str, content: str, mime_type: str, name: str, ctx: Context
     ) -> Brief:
-        """Have a model write a two-sentence brief from the `content` of a resource you have read."""
+        """Have a model write a two-sentence brief from the `content` of a resource you read."""
         if not content.strip():
             raise ToolError("`content` is empty. Read the resource, and pass its text.")
         prompt = (

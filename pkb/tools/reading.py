@@ -106,7 +106,7 @@ def register(mcp: MCPServer, vault: Vault) -> None:
 
     @mcp.tool(annotations=READS)
     async def list_tags(ctx: Context, prefix: str = "", limit: Limit = 200) -> Tags:
-        """List the tags in front matter and in text, with their number of notes, commonest first."""
+        """List the tags in front matter and text, with their note counts, commonest first."""
         await indexed(vault, ctx)
         counts = await in_thread(vault.index.query, queries.tags)
         tags = [tag for tag in counts if tag.startswith(fold(prefix).lstrip("#"))]

@@ -31,7 +31,7 @@ async def save(vault: Vault, ctx: Context, body: str, title: str | None, questio
 async def _ask_for_title(vault: Vault, ctx: Context, question: str) -> str | None:
     require_form(ctx)
     answer = await asking.elicit(ctx, question, Title)
-    # A taken title is put to the user: an error would throw away a text that may have been paid for.
+    # A taken title is put to the user: an error would throw away a summary that was paid for.
     for _ in range(RETRIES):
         if answer.action != "accept" or not await _is_taken(vault, answer.data.title):
             break

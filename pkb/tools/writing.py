@@ -37,7 +37,7 @@ def register(mcp: MCPServer, vault: Vault) -> None:
     @mcp.tool(annotations=ADDS)
     @asking.resumable
     async def write_note(body: str, ctx: Context, title: str | None = None) -> str:
-        """Create a note; never replaces one. `title` may be folder/name. Omit it to ask the user."""
+        """Create a note, never over another. `title` may be folder/name; omit it to ask."""
         return await save(vault, ctx, body, title, "Pick a title for the new note.")
 
     @mcp.tool(annotations=ADDS)
