@@ -30,7 +30,10 @@ UNITS = {
     "daily": {"temperature_2m_min": "°C", "temperature_2m_max": "°C"},
 }
 # By latitude, in the order of UNITS. Anywhere else every value is null, as any value may be.
-WEATHER = {52.37: [7.5, 61, 22.0, 4.1, 8.3], 69.65: [0.0, 71, None, -6.2, 0.4]}
+WEATHER: dict[float, list[float | None]] = {
+    52.37: [7.5, 61, 22.0, 4.1, 8.3],
+    69.65: [0.0, 71, None, -6.2, 0.4],
+}
 OUTAGES = {
     429: "Minutely API request limit exceeded. Please try again in one minute.",
     503: "The service is overloaded.",
