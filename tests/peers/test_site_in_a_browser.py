@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -13,6 +14,7 @@ from pkb.host.wire import HANDSHAKE, STATELESS
 from tests.site.building import BUILDERS, build, copy_course
 from tests.site.frames import HOSTILE, everywhere
 
+ANOTHER_HOST = re.compile(r"^https?://(?!127\.0\.0\.1:)")
 PHONE = {"width": 360, "height": 740}
 expect.set_options(timeout=30_000)
 
@@ -44,7 +46,7 @@ def visit(browser):
 
     def open_page(url, **options):
         contexts.append(browser.new_context(**options))
-        contexts[-1].route(lambda to: not to.startswith(("http://127.0.0.1:", "file:")), refuse)
+        contexts[-1].route(ANOTHER_HOST, refuse)
         page = contexts[-1].new_page()
         page.on("console", lambda line: line.type == "error" and faults.append(line.text))
         page.on("pageerror", lambda error: faults.append(error.message))
