@@ -13,7 +13,7 @@ from click.core import ParameterSource
 
 from pkb.commands.model_options import ModelOptions, model_from, model_options
 from pkb.telemetry.exporters import exporting
-from pkb.telemetry.logs import log_to_stderr
+from pkb.telemetry.logs import capture_logging
 from pkb.web.addresses import is_loopback, is_secure
 
 if TYPE_CHECKING:  # `pkb --help` imports this module, and must not wait for the SDK.
@@ -90,7 +90,7 @@ def command(
     goes anywhere but to the client.
     """
     check_http_options(port, http)
-    log_to_stderr()
+    capture_logging()
     # Importing the SDK makes many objects and no garbage, so looking for some only costs time.
     gc.disable()
     if port is not None:

@@ -20,7 +20,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.request_state import RequestStateBoundary
 from mcp.types import INTERNAL_ERROR, INVALID_PARAMS
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
-from opentelemetry import propagate, trace
+from opentelemetry import context, propagate, trace
 from pydantic import ValidationError
 
 from pkb.telemetry import instruments
@@ -97,18 +97,20 @@ def resume(params: Mapping[str, Any]) -> Call:
 
 async def run_round(call: Call, ctx: ServerRequestContext, call_next: CallNext) -> HandlerResult:
     span = start_span(call, ctx)
+    current = context.attach(trace.set_span_in_context(span))  # Spans made inside belong to it.
     try:
-        with trace.use_span(span, record_exception=False, set_status_on_exception=False):
-            if ctx.protocol_version in MODERN_PROTOCOL_VERSIONS:
-                result = await call_next(ctx)
-            else:
-                result = await OutgoingMiddleware(count_question)(ctx, call_next)
+        if ctx.protocol_version in MODERN_PROTOCOL_VERSIONS:
+            result = await call_next(ctx)
+        else:
+            result = await OutgoingMiddleware(count_question)(ctx, call_next)
     except anyio.get_cancelled_exc_class():
         finish(call, ctx, span, "cancelled")
         raise
     except Exception as error:
         finish(call, ctx, span, "protocol_error", code_of(error))
         raise
+    finally:
+        context.detach(current)
     reply = result if isinstance(result, dict) else {}
     if reply.get("resultType") == "input_required":
         # This round's span is never ended, so never sent. The last round's covers the whole call.

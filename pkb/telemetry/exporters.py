@@ -1,6 +1,5 @@
 """Decide from the standard `OTEL_*` settings what to send where. Unused, it imports nothing."""
 
-import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -53,4 +52,4 @@ def chosen(signal: str) -> set[str]:
 
 def warn(advice: str) -> None:
     # Not an error: these settings are often made for a whole machine, with other programs in mind.
-    log_event("telemetry", logging.WARNING, message=advice)
+    log_event("telemetry", "warning", message=advice)

@@ -3,34 +3,30 @@
 import json
 import linecache
 import logging
+import sys
 import traceback
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-logger = logging.getLogger("pkb.events")
 
-
-def log_event(event: str, level: int = logging.INFO, /, **fields: object) -> None:
+def log_event(event: str, level: str = "info", /, **fields: object) -> None:
     """Write one line. The caller vouches that no field holds a note's text or id, or a token."""
-    logger.log(level, event, extra={"fields": fields})
+    time = datetime.now(UTC).isoformat(timespec="milliseconds")
+    line = json.dumps({"time": time, "level": level, "event": event, **fields})
+    with suppress(OSError):  # A write that succeeded must not fail because the log is full.
+        sys.stderr.write(line + "\n")  # In one piece, so that workers' lines do not mingle.
 
 
-def log_to_stderr() -> None:
-    """Send our events, and everyone's warnings, to stderr as JSON."""
-    handler = logging.StreamHandler()
-    handler.setFormatter(JsonFormatter())
-    logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+def capture_logging() -> None:
+    """Turn the warnings of every library, and of pkb's other modules, into such lines too."""
+    logging.basicConfig(level=logging.WARNING, handlers=[AsEvent()], force=True)
     logging.captureWarnings(True)
-    logger.setLevel(logging.INFO)
 
 
-class JsonFormatter(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
-        line = {"time": time, "level": record.levelname.lower()}
-        if record.name == logger.name:
-            return json.dumps({**line, "event": record.msg, **vars(record)["fields"]})
-        return json.dumps({**line, "event": "log", **without_values(record)})
+class AsEvent(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        log_event("log", record.levelname.lower(), **without_values(record))
 
 
 def without_values(record: logging.LogRecord) -> dict[str, Any]:

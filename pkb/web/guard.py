@@ -1,7 +1,6 @@
 """OAuth at the door: 401 without a good token, 403 without the scope, and where to sign in."""
 
 import json
-import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -90,7 +89,7 @@ class RequireToken:
         except (jwt.PyJWKClientConnectionError, json.JSONDecodeError):
             # Not a 401: the token may be fine, and signing in again would not help.
             reason = "The issuer's keys cannot be fetched. Try again shortly."
-            log_event("refused", logging.ERROR, status=503, reason=reason)
+            log_event("refused", "error", status=503, reason=reason)
             return refusal(503, reason)
         except jwt.PyJWTError as error:
             reason = REASONS.get(type(error), "The token is not a JWT signed by the issuer.")

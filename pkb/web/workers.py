@@ -16,7 +16,7 @@ from sse_starlette.sse import AppStatus
 
 from pkb.telemetry.exporters import exporting
 from pkb.telemetry.instruments import start_at_zero
-from pkb.telemetry.logs import log_event, log_to_stderr
+from pkb.telemetry.logs import capture_logging, log_event
 from pkb.web.app import OpenNotes, make_app
 from pkb.web.settings import Settings
 
@@ -93,7 +93,7 @@ def supervise(
                 if worker.exitcode == COULD_NOT_START:
                     raise click.ClickException("A worker could not start. The reason is above.")
                 if worker.exitcode is not None:
-                    log_event("worker_died", logging.ERROR, worker=number, code=worker.exitcode)
+                    log_event("worker_died", "error", worker=number, code=worker.exitcode)
                     workers[number] = start(number)
     finally:
         our_end.close()
@@ -114,7 +114,7 @@ def work_for_parent(
     # signal again, which must not end us before the last traces are sent.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_IGN)
-    log_to_stderr()
+    capture_logging()
     try:
         work(open_notes, settings, listeners, number, parent)
     except Exception:

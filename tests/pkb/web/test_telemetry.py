@@ -6,13 +6,13 @@ import sys
 import anyio
 import pytest
 from mcp import MCPError, StdioServerParameters, stdio_client
+from mcp.server.mcpserver import MCPServer
 from mcp.types import ErrorData
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from pkb.commands.model_options import ModelOptions
-from pkb.commands.serve import open_notes
+from pkb.telemetry.calls import observe
 from pkb.telemetry.exporters import chosen
-from pkb.telemetry.logs import JsonFormatter
+from pkb.telemetry.logs import without_values
 from tests.pkb.web.messages import ERAS, HANDSHAKE, STATELESS, SUMMARY, connect
 from tests.pkb.web.serving import environment, make_vault, serving, wait_for
 from tests.pkb.web.stand_ins import stand_in
@@ -73,8 +73,9 @@ def test_a_round_with_bad_state_is_an_error_and_not_a_new_call(pkb, token):
 
 
 @pytest.mark.parametrize("era", ERAS)
-async def test_a_call_that_the_client_gives_up_is_cancelled(tmp_path, caplog, era):
-    server, _ = open_notes(tmp_path, False, ModelOptions())
+async def test_a_call_that_the_client_gives_up_is_cancelled(capsys, era):
+    server = MCPServer("test", log_level=None)
+    observe(server)
     begun = anyio.Event()
 
     @server.tool()
@@ -82,12 +83,11 @@ async def test_a_call_that_the_client_gives_up_is_cancelled(tmp_path, caplog, er
         begun.set()
         await anyio.sleep_forever()
 
-    caplog.set_level(logging.INFO, "pkb.events")
     async with connect(server, era) as client, anyio.create_task_group() as tasks:
         tasks.start_soon(client.call_tool, "endless", {})
         await begun.wait()
         tasks.cancel_scope.cancel()
-    outcomes = [record.fields["outcome"] for record in caplog.records if record.msg == "call"]
+    outcomes = [json.loads(line)["outcome"] for line in capsys.readouterr().err.splitlines()]
     assert outcomes == ["cancelled"]
 
 
@@ -144,7 +144,7 @@ def test_another_modules_log_loses_its_values(caplog):
     except KeyError:
         logging.getLogger("mcp").exception("Cannot read %s", title)
         logging.getLogger("mcp").warning(f"Cannot read {title}")
-    first, second = (JsonFormatter().format(record) for record in caplog.records)
+    first, second = (json.dumps(without_values(record)) for record in caplog.records)
     assert title not in first + second
     assert json.loads(first)["message"] == "Cannot read %s"
     assert json.loads(first)["exception"] == "KeyError"
