@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 from importlib.metadata import version
 from typing import Self
 
-from mcp import Client
+from mcp import Client, MCPError
 from mcp.client import ClientRequestContext, Transport
 from mcp.shared.exceptions import SessionNotFoundError
 from mcp.types import (
@@ -22,7 +22,7 @@ from mcp.types import (
 )
 
 from pkb.host import forms
-from pkb.host.errors import HostError
+from pkb.host.errors import HostError, explain
 from pkb.host.progress import progress_lines
 from pkb.host.sampling import Sampler
 from pkb.host.terminal import Terminal, one_line
@@ -32,6 +32,7 @@ from pkb.models.strategy import Reply
 SECONDS_TO_ANSWER = 120  # For all but a tool call. The first request also waits for the start-up.
 MOST_PAGES = 1000
 ROUNDS_FOR_FORMS = 50
+IS_IT_MCP = "Check that it is an MCP server, and read its log. Its URL usually ends in /mcp."
 
 
 class Connection:
@@ -55,7 +56,10 @@ class Connection:
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:
-            self.client = await stack.enter_async_context(self._new_client())
+            try:
+                self.client = await stack.enter_async_context(self._new_client())
+            except* MCPError as errors:
+                raise HostError(f"Could not connect. {explain(errors)}\n{IS_IT_MCP}") from None
             if self._era == STATELESS and self.client.protocol_version != STATELESS:
                 raise HostError(f"This server does not speak {STATELESS}. Leave out --era.")
             self.tools = await self._list_tools()

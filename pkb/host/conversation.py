@@ -116,6 +116,7 @@ class Conversation:
                 f"The user can permit it with --allow {name}."
             )
         async with self._terminal.attention:
+            self._terminal.drop_typed_ahead()
             self._terminal.say(f"\nThe model wants to call {name}, which may destroy data:")
             self._terminal.quote(arguments)
             try:

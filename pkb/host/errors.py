@@ -30,14 +30,18 @@ def explain(error: BaseException) -> str:
                 f"{error}. Run this in a terminal to sign in, or put a token"
                 f"{f' for {scopes}' if scopes else ''} in a variable and name it with --token-env."
             )
+        case OAuthError(reason="invalid_url"):
+            return f"{error}, such as http://127.0.0.1:8000/mcp."
         case OAuthError():
             return f"Signing in failed: {error}. {error.description or ''}".strip()
         case httpx2.HTTPError():
-            return f"Could not reach the server ({error or type(error).__name__}). Is it running?"
+            return (
+                f"No reply from the server ({str(error) or type(error).__name__}). Is it running?"
+            )
         case ConnectionClosedError():
-            return "The server closed the connection. Check that it is an MCP server, and its log."
+            return "The server closed the connection. It may have crashed."
         case RequestTimeoutError():
-            return "The server did not answer. Check that it is an MCP server, and its log."
+            return "The server did not answer in time. Try again."
         case MCPError(code=types.URL_ELICITATION_REQUIRED, data={"elicitations": [*pages]}):
             urls = "".join(f"\n  {page.get('url')}" for page in pages if isinstance(page, dict))
             return f"The server wants a visit to these pages. Then call the tool again.{urls}"

@@ -65,6 +65,18 @@ class Terminal:
                 if typed and answer.startswith(typed):
                     return answer
 
+    def drop_typed_ahead(self) -> None:
+        """A "yes" that was typed or pasted before a question appeared is no answer to it."""
+        if sys.platform == "win32":
+            import msvcrt
+
+            while msvcrt.kbhit():
+                msvcrt.getwch()
+        else:
+            import termios
+
+            termios.tcflush(sys.stdin, termios.TCIFLUSH)
+
     async def read_line(self) -> str:
         """Wait for a line of stdin while the connection, and Ctrl+C, keep working."""
         # A read cannot be interrupted. If its question was withdrawn, the next one takes it over.

@@ -70,8 +70,8 @@ def _read(path: Path) -> Catalogue:
         raise ConfigurationError(f"{path} is not UTF-8. Save it again as UTF-8.") from None
     except (OSError, tomllib.TOMLDecodeError) as error:
         raise ConfigurationError(f"{path} cannot be read as TOML: {error}.") from None
-    if tables.pop("version", VERSION) != VERSION:
-        raise ConfigurationError(f"{path}: this pkb reads `version = {VERSION}`. Upgrade pkb.")
+    if str(tables.pop("version", VERSION)) != str(VERSION):
+        raise ConfigurationError(f"{path} is not `version = {VERSION}`. Mend that, or upgrade pkb.")
     catalogue: Catalogue = {}
     for strategy, models in tables.items():
         if not isinstance(models, dict):
@@ -89,6 +89,7 @@ def _model(path: Path, strategy: str, id: str, fields: object) -> Model:
             f'{path}, at {strategy}.{id}: begin each model with [{strategy}."MODEL-ID"], '
             "quotes included."
         )
+    fields = {key.lower(): v.lower() if isinstance(v, str) else v for key, v in fields.items()}
     try:
         return Model.model_validate({**fields, "strategy": strategy, "id": id})
     except ValidationError as error:

@@ -18,6 +18,9 @@ class Person(Terminal):
         self.interactive = present
         self.lines = list(lines)
 
+    def drop_typed_ahead(self):
+        """This person waits for each question."""
+
     async def read_line(self):
         await asyncio.sleep(0)
         if not self.lines:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.pkb.models.provider import tool_call
+
 # A test run that was started in the background ignores SIGINT, and so would its children.
 PKB = "import signal, pkb.cli; signal.signal(2, signal.default_int_handler); pkb.cli.main()"
 WRITE = [sys.executable, "-c", PKB, "call", "write_note", "body=Hello", "--vault"]
@@ -51,6 +53,20 @@ def test_ctrl_c_at_a_prompt_ends_the_command(tmp_path):
         wait_for(terminal, "Aborted!")
         assert process.wait() == 1
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_pasted_yes_deletes_nothing(tmp_path, provider):
+    (tmp_path / "keep.md").write_text("Precious.", encoding="utf-8")
+    provider.replies = [tool_call("delete_note", note_id="keep")]
+    chat = [sys.executable, "-c", PKB, "chat", "--vault", tmp_path, *provider.options("local")]
+    with on_a_terminal(chat) as (process, terminal):
+        wait_for(terminal, "you> ")
+        terminal.write(b"Tidy up.\nyes\n")
+        wait_for(terminal, "[n]o: ")
+        terminal.write(b"no\n/quit\n")
+        wait_for(terminal, "Hello.")
+        assert process.wait() == 0
+    assert (tmp_path / "keep.md").exists()
 
 
 def test_an_open_pipe_is_not_waited_on(tmp_path):

@@ -70,6 +70,12 @@ def test_with_no_terminal_and_no_browser_it_does_not_wait(pkb, served, monkeypat
     assert "--token-env" in pkb("call", "--server", served.url).stderr
 
 
+def test_an_address_that_is_not_the_mcp_endpoint(pkb, served, monkeypatch):
+    monkeypatch.setenv("NOTES_TOKEN", served.token())
+    done = pkb("call", "--server", f"{served.base}/health", "--token-env", "NOTES_TOKEN")
+    assert "usually ends in /mcp" in done.stderr
+
+
 def test_a_server_that_is_down(pkb):
     with socket.socket() as ours:  # Bound, so that it is nobody else's, but not listening.
         ours.bind(("127.0.0.1", 0))

@@ -35,7 +35,8 @@ def test_a_named_model_need_not_be_listed():
 
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     saved = tmp_path / "models.toml"
-    saved.write_text(OWN.read_text(encoding="utf-8"), encoding="utf-8-sig", newline="\r\n")
+    text = OWN.read_text(encoding="utf-8").replace('thinking = "optional"', 'Thinking = "Optional"')
+    saved.write_text(text, encoding="utf-8-sig", newline="\r\n")
     assert load_catalogue(saved) == load_catalogue(OWN)
 
 

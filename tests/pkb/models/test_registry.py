@@ -74,6 +74,16 @@ def test_a_fault_is_named_without_its_value(installed, name, config, words):
     assert "hunter2" not in str(caught.value)
 
 
+@pytest.mark.parametrize("name", ["openai", "anthropic"])
+def test_a_key_goes_to_the_address_that_was_set_beside_it(name, monkeypatch):
+    monkeypatch.setenv(f"{name.upper()}_API_KEY", " a-key\n")
+    monkeypatch.setenv(f"{name.upper()}_BASE_URL", f"{URL}/gateway")
+    settings = Registry().create(name).settings
+    assert str(settings.base_url) == f"{URL}/gateway"
+    assert settings.api_key.get_secret_value() == "a-key"
+    assert "a-key" not in repr(settings)
+
+
 def test_a_missing_sdk_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "openai", None)
     with pytest.raises(ConfigurationError, match="pip install openai"):
