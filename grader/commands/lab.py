@@ -4,17 +4,34 @@ import asyncio
 import importlib
 import inspect
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
-from grader.labs.catalogue import find, labs
+from grader.course import ROOT, CourseError, shown
+from grader.labs.catalogue import Lab, find, labs
 from grader.labs.recording import heading
 from grader.labs.runner import run
+from grader.student.faults import describe
 from pkb.host.sequence import diagram
 from pkb.host.wire import HANDSHAKE, MODES, STATELESS, Frame
 
 ERAS = {HANDSHAKE: HANDSHAKE, STATELESS: STATELESS, "handshake": HANDSHAKE, "stateless": STATELESS}
+
+
+@contextmanager
+def faults_in_one_line(lab: Lab) -> Iterator[None]:
+    """Students change the labs, and the SDK's task groups would bury their error in a traceback."""
+    try:
+        yield
+    except Exception as error:
+        if not lab.module.startswith("lessons."):
+            raise
+        file = ROOT.joinpath(*lab.module.split(".")).with_suffix(".py")
+        problem, line = describe(error, str(file))
+        raise CourseError(f"{shown(file)}{f':{line}' if line else ''}: {problem}") from None
 
 
 @click.command()
@@ -45,14 +62,16 @@ def command(
         click.echo("\n".join(f"  {lab.command}" for lab in labs().values()))
         return
     lab = find(wanted)
-    main = importlib.import_module(lab.module).main
+    with faults_in_one_line(lab):
+        main = importlib.import_module(lab.module).main
     if live and "live" not in inspect.signature(main).parameters:
         raise click.UsageError("This lab calls no outside service. Run it without --live.")
 
     traces: dict[str, list[Frame]] = {}
     for each in [ERAS[era]] if era else MODES:
         click.secho(("\n" if traces else "") + heading(each), bold=True)
-        traces[each] = asyncio.run(run(lab, each, **({"live": True} if live else {})))
+        with faults_in_one_line(lab):
+            traces[each] = asyncio.run(run(lab, each, **({"live": True} if live else {})))
         if show_sequence:
             click.echo(f"\n{diagram(traces[each])}")
     if json_path:

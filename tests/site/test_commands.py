@@ -81,6 +81,13 @@ def test_a_wrong_argument_is_named(arguments, message):
     assert message in result.output
 
 
+def test_a_fault_in_a_changed_lab_is_one_line(monkeypatch):
+    monkeypatch.setattr("lessons.lesson07.lab.print", lambda *text: 1 / 0, raising=False)
+    result = run("07")
+    assert result.exit_code == 1
+    assert re.search(r"Error: lessons/lesson07/lab.py:\d+: ZeroDivisionError", result.output)
+
+
 def test_serve_names_a_port_that_is_taken():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = str(taken.getsockname()[1])
