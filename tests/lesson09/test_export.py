@@ -13,6 +13,11 @@ async def link_to(client, **arguments):
     reply = await client.call("export_notes", **arguments)
     links = [block for block in reply.result.content if isinstance(block, ResourceLink)]
     expect(len(links) == 1, f"The reply should hold one ResourceLink; it holds {len(links)}.")
+    expect(
+        links[0].uri.startswith("http"),
+        f"The link {links[0].uri!r} is not a full URL.",
+        why="The host gets the link alone, with nothing to resolve it against.",
+    )
     return links[0]
 
 
