@@ -99,14 +99,16 @@ def build(notes: MutableMapping[str, str]) -> MCPServer:
             destructive_hint=destructive, idempotent_hint=idempotent, open_world_hint=False
         )
 
-    for function, title, hints in [
-        (read_note, "Read a note", ToolAnnotations(read_only_hint=True, open_world_hint=False)),
-        (append_note, "Add to a note", writes(destructive=False, idempotent=False)),
-        (add_tag, "Tag a note", writes(destructive=False, idempotent=True)),
-        (edit_note, "Edit a note", writes(destructive=True, idempotent=False)),
-        (delete_note, "Delete a note", writes(destructive=True, idempotent=True)),
-    ]:
-        mcp.add_tool(function, title=title, annotations=hints)
+    hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+    mcp.add_tool(read_note, title="Read a note", annotations=hints)
+    hints = writes(destructive=False, idempotent=False)
+    mcp.add_tool(append_note, title="Add to a note", annotations=hints)
+    hints = writes(destructive=False, idempotent=True)
+    mcp.add_tool(add_tag, title="Tag a note", annotations=hints)
+    hints = writes(destructive=True, idempotent=False)
+    mcp.add_tool(edit_note, title="Edit a note", annotations=hints)
+    hints = writes(destructive=True, idempotent=True)
+    mcp.add_tool(delete_note, title="Delete a note", annotations=hints)
     # --8<-- [end:annotations]
 
     # --8<-- [start:rename_tag]

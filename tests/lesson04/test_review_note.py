@@ -76,8 +76,16 @@ async def test_focus(homework, made):
     note_id, text, focus = made.id(), made.text(30), made.words(2)
     async with homework.connect(Notes({note_id: text})) as client:
         said = await review(client, note_id, focus=focus)
+        plain = await review(client, note_id, focus="")
     expect(focus in said, f"The focus {focus!r} is not in the messages: {said!r}.")
     expect(text in said, f"With a focus, the note's text is not in the messages: {said!r}.")
+    # The wording is the student's own, and may change with a focus. Some of it must be left.
+    instruction = set(words(plain.replace(text, "").casefold()))
+    expect(
+        instruction & set(words(said.casefold())),
+        f"With a focus, the instruction is gone: {said!r}.",
+        why="A focus adds to the request. On its own, it does not say what the model is to do.",
+    )
 
 
 @check(
