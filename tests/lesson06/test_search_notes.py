@@ -64,6 +64,7 @@ async def test_plain_text(homework, made):
         f"A blank query should be a tool error, but the reply was {reply}.",
         why="Every note holds all of no words. The model should hear that it asked for nothing.",
     )
+    expect("query" in reply.text.lower(), f"{reply.text!r} does not mention the query.")
 
 
 @check(

@@ -108,6 +108,7 @@ async def test_blank(homework, made):
         reply = await client.attempt(TOOL, **resource(made, content=" \n"))
     expect(not client.samples, "The content was only white space, yet the model was asked.")
     expect(reply.is_tool_error, f"Blank content should be a tool error, but it was {reply}.")
+    expect("content" in reply.text.lower(), f"{reply.text!r} does not mention the content.")
 
 
 @check(

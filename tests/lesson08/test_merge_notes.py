@@ -23,6 +23,12 @@ async def test_merges(homework, made):
         kept in sample.prompt and absorbed in sample.prompt,
         "The messages to the model do not hold the whole text of both notes.",
     )
+    expect(
+        sample.request.system_prompt
+        or sample.prompt.replace(kept, "").replace(absorbed, "").strip(),
+        "The model was sent the notes, and not a word on what to do with them.",
+        why="It has seen neither your tool's name nor the conversation.",
+    )
     for what, part in (("the merged text", sample.reply), ("`keep`", keep), ("`absorb`", absorb)):
         expect(part in form.message, f"The form does not show {what}. It says {form.message!r}.")
     expect(
@@ -62,18 +68,19 @@ async def test_no(homework, made):
 )
 async def test_refuses_first(homework, made):
     notes = made.notes(2)
-    first, second = notes
+    (first, second), unknown = notes, made.id()
     faults = {
-        "`keep` is unknown": (made.id(), second),
-        "`absorb` is unknown": (first, made.id()),
-        "Both ids are the same note": (first, first),
+        "`keep` is unknown": (unknown, second, unknown),
+        "`absorb` is unknown": (first, unknown, unknown),
+        "Both ids are the same note": (first, first, first),
     }
     async with homework.connect(notes, answers=[YES]) as client:
-        for fault, (keep, absorb) in faults.items():
+        for fault, (keep, absorb, wrong) in faults.items():
             reply = await client.attempt("merge_notes", keep=keep, absorb=absorb)
             expect(not notes.changes, f"{fault}, yet the merge went ahead and changed the notes.")
             expect(not client.samples + client.forms, f"{fault}, yet the client was asked.")
             expect(reply.is_tool_error, f"{fault}. Expected a tool error, but it was {reply}.")
+            expect(wrong in reply.text, f"{fault}, so {reply.text!r} should name {wrong!r}.")
     async with homework.connect(notes, elicitation=False) as client:
         reply = await client.attempt("merge_notes", keep=first, absorb=second)
     expect(not client.samples, "This client has no forms, yet it paid for a sample first.")
@@ -150,3 +157,4 @@ async def edit_while_the_form_is_open(homework, made, argument):
         )
     else:
         expect(reply.is_tool_error, f"Nothing was merged, so expected a tool error, not {reply}.")
+        expect("changed" in reply.text.lower(), f"{reply.text!r} does not say that a note changed.")

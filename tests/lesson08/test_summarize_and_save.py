@@ -40,9 +40,13 @@ async def test_saves(homework, made):
     before = dict(notes)
     reply, client = await attempt(homework, notes, accept(title=title))
     expect(reply.ok, f"{TOOL} should have succeeded, but the reply was {reply}.")
+    expect(client.samples, "The model was never asked for a summary.")
+    sample, text = client.samples[0], next(iter(before.values()))
+    expect(text in sample.prompt, "The messages to the model do not hold the whole note.")
     expect(
-        client.samples and next(iter(before.values())) in client.samples[0].prompt,
-        "The model was never shown the whole text of the note.",
+        sample.request.system_prompt or sample.prompt.replace(text, "").strip(),
+        "The model was sent the note, and not a word on what to do with it.",
+        why="It has seen neither your tool's name nor the conversation.",
     )
     expect(len(client.forms) == 1, f"The user was shown {len(client.forms)} forms; expected 1.")
     expect_saved(reply, client, notes, before, title)
@@ -141,3 +145,4 @@ async def test_gives_up(homework, made):
     expect(len(client.forms) == 3, f"The user was shown {len(client.forms)} forms; the limit is 3.")
     expect(not notes.changes, "Every title was taken, yet a note was written.")
     expect(reply.is_tool_error, f"Nothing was saved, so expected a tool error, not {reply}.")
+    expect("title" in reply.text.lower(), f"{reply.text!r} does not say that the title was why.")

@@ -15,7 +15,7 @@ def build(store: MutableMapping[str, str], index: Any, inbox: Any) -> MCPServer:
     @app.tool()
     def search_notes(query: str, limit: int = 10) -> dict[str, Any]:
         if query.strip() == "":
-            raise ToolError("Search for what?")
+            raise ToolError("Empty query. Search for what?")
         terms = query.lower().split()
         keys = [key for key in sorted(store) if all(t in store[key].lower() for t in terms)]
         keys.sort(key=lambda key: sum(map(store[key].lower().count, terms)), reverse=True)

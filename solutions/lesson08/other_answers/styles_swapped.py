@@ -35,7 +35,7 @@ def build(store: MutableMapping[str, str], tags: list[str] | None = None) -> MCP
 
     def briefing(uri: str, content: str, mime_type: str, name: str) -> Sample:
         if content.isspace():
-            raise ToolError("Nothing to brief.")
+            raise ToolError("No content to brief.")
         return question("Be brief.", f"{name} ({mime_type}) at {uri}:\n{content}")
 
     @app.tool()
@@ -102,7 +102,7 @@ def build(store: MutableMapping[str, str], tags: list[str] | None = None) -> MCP
         if name.action != "accept" or not name.data:
             return "write cancelled by user"
         if not is_free(name.data):
-            raise ToolError("I give up.")
+            raise ToolError("No free title: I give up.")
         store[name.data.title] = asking.text_of(reply)
         return "saved: " + name.data.title
 
@@ -110,7 +110,7 @@ def build(store: MutableMapping[str, str], tags: list[str] | None = None) -> MCP
     @asking.resumable
     async def merge_notes(keep: str, absorb: str, context: Context) -> str:
         if len({keep, absorb} & set(store)) < 2:
-            raise ToolError("I need two different notes that exist.")
+            raise ToolError(f"{keep} and {absorb} must be two notes that exist.")
         asking.require_elicitation(context)
         while True:
             text, extra = before = store[keep], store[absorb]
