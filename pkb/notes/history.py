@@ -7,7 +7,6 @@ reached and passes over the rest, so a change that a crash cut short is undone l
 import contextlib
 import hashlib
 import os
-import shutil
 import sqlite3
 import stat
 import threading
@@ -17,7 +16,8 @@ from typing import NamedTuple
 
 from pkb.notes.errors import NoteError
 from pkb.notes.folder import Folder
-from pkb.notes.note import MAX_BYTES, fold, id_of
+from pkb.notes.note import fold, id_of
+from pkb.notes.writer import Writer, digest
 
 VERSION = 1
 KEPT = 1000  # Changes. Deletions are kept for good, because they hold the only copy.
@@ -52,7 +52,8 @@ class History:
         self._db: sqlite3.Connection | None = None
         self._lock = threading.Lock()
         # One name will do under the lock, and the next write reclaims what a crash left behind.
-        self._draft = f".pkb-{hashlib.sha256(os.fsencode(path)).hexdigest()[:8]}.tmp"
+        draft_name = f".pkb-{hashlib.sha256(os.fsencode(path)).hexdigest()[:8]}.tmp"
+        self._writer = Writer(folder, draft_name)
 
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
@@ -80,9 +81,9 @@ class History:
         number = self._record(action, file, steps, moved_from)
         try:
             for step in steps:
-                self._replace(step.file, _digest(step.before), step.after)
+                self._writer.replace(step.file, digest(step.before), step.after)
             if moved_from:
-                self._rename(moved_from, file)
+                self._writer.rename(moved_from, file)
         except (OSError, NoteError) as error:
             try:
                 self._restore(number)
@@ -96,18 +97,18 @@ class History:
                  WHERE ?1 IS NULL OR folded_id = ?1 ORDER BY number DESC LIMIT 1"""
         change = self._open().execute(sql, [note_id and fold(note_id)]).fetchone()
         if change is None:
-            raise NoteError(f"There is no change{f' to {note_id!r}' if note_id else ''} to undo.")
+            raise self._nothing_to_undo(note_id)
         number, action, file, moved_from = change
         moved = moved_from and self._folder.spelling(file) == file
         if moved_from and moved == (self._folder.spelling(moved_from) == moved_from):
             raise _later_edit(moved_from if moved else file)
         steps = self._steps(number)
         for each, before, after_digest, _ in steps:
-            now = self._digest_of(file if moved and each == moved_from else each)
-            if now not in (_digest(before), after_digest):
+            now = self._writer.digest_of(file if moved and each == moved_from else each)
+            if now not in (digest(before), after_digest):
                 raise _later_edit(each)
         if moved:
-            self._rename(file, moved_from)
+            self._writer.rename(file, moved_from)
         self._restore(number)
         files = {file, moved_from or file, *(step[0] for step in steps)}
         return f"{action} {id_of(moved_from or file)}", sorted(files)
@@ -117,6 +118,13 @@ class History:
             if self._db:
                 self._db.close()
             self._db = None
+
+    def _nothing_to_undo(self, note_id: str | None) -> NoteError:
+        if note_id is None:
+            return NoteError("There is no change to undo.")
+        sql = "SELECT file FROM changes WHERE action = 'delete' ORDER BY number DESC LIMIT 20"
+        deleted = ", ".join(repr(id_of(file)) for (file,) in self._open().execute(sql)) or "none"
+        return NoteError(f"There is no change to {note_id!r} to undo. Last deleted: {deleted}.")
 
     def _open(self) -> sqlite3.Connection:
         if self._db is None:
@@ -145,7 +153,7 @@ class History:
                 mode = None if before is None else os.stat(self._folder.path(each)).st_mode
                 if mode is not None and not mode & stat.S_IWUSR:
                     raise NoteError(f"{each} is read-only. Make it writable, and retry.")
-                row = [number, each, before, _digest(after), mode]
+                row = [number, each, before, digest(after), mode]
                 db.execute("INSERT INTO steps VALUES (?, ?, ?, ?, ?)", row)
             db.execute(
                 "DELETE FROM changes INDEXED BY expiring WHERE number <= ? AND action != 'delete'",
@@ -160,67 +168,11 @@ class History:
     def _restore(self, number: int) -> None:
         """Put back each file that the change reached, then forget the change."""
         for file, before, after_digest, mode in self._steps(number):
-            with contextlib.suppress(OSError):
-                Path(self._folder.path(file)).with_name(self._draft).unlink()
-            if self._digest_of(file) == after_digest:
-                self._replace(file, after_digest, before, mode)
+            self._writer.discard_draft(file)
+            if self._writer.digest_of(file) == after_digest:
+                self._writer.replace(file, after_digest, before, mode)
         with self._open() as db:
             db.execute("DELETE FROM changes WHERE number = ?", [number])
-
-    def _digest_of(self, file: str) -> bytes | None:
-        try:
-            with open(self._folder.path(file), "rb") as opened:
-                return _digest(opened.read(MAX_BYTES + 1))
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-
-    def _replace(
-        self, file: str, expected: bytes | None, data: bytes | None, mode: int | None = None
-    ) -> None:
-        path = Path(self._folder.path(file))
-        draft = path.with_name(self._draft)
-        try:
-            if data is not None:
-                _write_draft(draft, data, like=path, mode=mode)
-            # Editors do not take our lock, so look once more at the last moment.
-            if self._digest_of(file) != expected:
-                raise NoteError(f"{file} was just changed by someone else. Read it, and retry.")
-            if data is None:
-                path.unlink()
-            else:
-                draft.replace(path)
-        except BaseException:
-            with contextlib.suppress(OSError):
-                draft.unlink()
-            raise
-
-    def _rename(self, old: str, new: str) -> None:
-        source, target = Path(self._folder.path(old)), Path(self._folder.path(new))
-        if target.exists() and not target.samefile(source):
-            raise NoteError(f"{new} exists already. Move it out of the way, and retry.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        source.rename(target)
-
-
-def _write_draft(draft: Path, data: bytes, like: Path, mode: int | None) -> None:
-    draft.parent.mkdir(parents=True, exist_ok=True)
-    draft.unlink(missing_ok=True)
-    with draft.open("xb") as opened:
-        # Permissions come before the text, so that a private note is never open to others.
-        if like.exists():
-            shutil.copystat(like, draft)
-            if hasattr(os, "chown"):
-                with contextlib.suppress(PermissionError):
-                    os.chown(draft, like.stat().st_uid, like.stat().st_gid)
-        elif mode is not None:
-            draft.chmod(stat.S_IMODE(mode))
-        opened.write(data)
-        opened.flush()
-        os.fsync(opened.fileno())
-
-
-def _digest(data: bytes | None) -> bytes | None:
-    return None if data is None else hashlib.sha256(data).digest()
 
 
 def _later_edit(file: str) -> NoteError:

@@ -29,8 +29,9 @@ SPAN = re.compile(
     r"|`(`*+)(?:(?:[^`\n]++|(?!`\1(?!`))`++|\n(?![ \t>]*+(?:[\r\n]|(?:[-*+]|#+|\d+\.) )))*+`\1)?"
 )
 OUTLINE_ITEM = re.compile(r"(\t+)-(?:\s|\Z)")
+# A tag ends at white space, or at any punctuation but - / and _. Logseq also has #[[two words]].
 TAG = re.compile(
-    r"#(?<!\S#)(?:\[\[([^\[\]\n]+)\]\]|([^\s!-,.:-@\[-^`{-~\u2010-\u2027、。，！？]+))"
+    r"#(?<!\S#)(?:\[\[([^\[\]\n]+)\]\]|([^\s\0-,.:-@\[-^`{-~\u2010-\u2027、。，！？]+))"
 )
 
 

@@ -45,12 +45,12 @@ class Note:
         if len(data) > MAX_BYTES:
             raise NoteError(f"{file} is over the limit of {MAX_BYTES:,} bytes. Split it.")
         try:
-            # UTF-16 can pass for UTF-8, but for its NULs.
-            if b"\0" not in data:
-                return cls(file, data, data.decode("utf-8-sig"))
+            text = data.decode("utf-8-sig")
         except UnicodeDecodeError:
-            pass
-        raise NoteError(f"{file} is not UTF-8 text. Save it as UTF-8 in your editor.")
+            raise NoteError(f"{file} is not UTF-8 text. Save it as UTF-8.") from None
+        if "\0" in text:  # UTF-16 can pass for UTF-8, but for these.
+            raise NoteError(f"{file} is not UTF-8 text, or holds a NUL. Save it as plain UTF-8.")
+        return cls(file, data, text)
 
     @property
     def id(self) -> str:

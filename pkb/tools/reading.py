@@ -1,6 +1,5 @@
 """The tools that find and read notes."""
 
-import json
 from dataclasses import dataclass
 from datetime import date
 from sqlite3 import Connection
@@ -18,6 +17,7 @@ from pkb.tools.annotations import READS
 from pkb.tools.calling import in_thread, indexed
 
 Limit = Annotated[int, Field(ge=1, le=1000)]
+Properties = Annotated[dict[str, str | int | float | bool], Field(max_length=50)]
 
 
 @dataclass
@@ -65,14 +65,14 @@ def register(mcp: MCPServer, vault: Vault) -> None:
         folder: str | None = None,
         modified_after: date | None = None,
         modified_before: date | None = None,
-        properties: Annotated[dict[str, str | int | float | bool], Field(max_length=50)] = {},  # noqa: B006
+        properties: Properties | None = None,
     ) -> Found:
         """Find the notes that hold all the words, "phrases" and prefix* of `query`, best first.
 
         An empty query gives the newest. `properties` are front-matter values to match.
         `modified_after` includes its day. list_notes names any files that had to be skipped.
         """
-        wanted = {k: v if isinstance(v, str) else json.dumps(v) for k, v in properties.items()}
+        wanted = {key: str(value) for key, value in (properties or {}).items()}
         filters = Filters(tag, folder, modified_after, modified_before, wanted)
 
         def search(db: Connection) -> Found:

@@ -67,6 +67,8 @@ def test_a_deleted_note_outlasts_the_rest_of_the_history(make, monkeypatch):
     vault.delete("b")
     for number in range(4):
         vault.create(f"n{number}", "")
+    with pytest.raises(NoteError, match="Last deleted: 'b'"):
+        vault.undo("bee")
     assert vault.undo("b") == "delete b"
     assert vault.read("b").text == "[[a]]"
     with pytest.raises(NoteError, match="no change to 'n0'"):

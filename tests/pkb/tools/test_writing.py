@@ -4,7 +4,7 @@ import anyio
 import pytest
 from mcp import MCPError
 
-from pkb.notes import history
+from pkb.notes import writer
 from tests.pkb.notes.folders import files_in, fill
 from tests.pkb.tools.scripted import Host, data_of, error_of, eventually, text_of
 
@@ -79,14 +79,14 @@ async def test_read_only_removes_exactly_the_tools_that_say_they_write(connect):
 async def test_a_move_finishes_when_its_call_is_cancelled_and_the_server_stops(
     connect, root, monkeypatch
 ):
-    begun, go_on, write_draft = threading.Event(), threading.Event(), history._write_draft
+    begun, go_on, write_draft = threading.Event(), threading.Event(), writer._write_draft
 
     def held_up(*args, **kwargs):
         begun.set()
         go_on.wait(60)
         write_draft(*args, **kwargs)
 
-    monkeypatch.setattr(history, "_write_draft", held_up)
+    monkeypatch.setattr(writer, "_write_draft", held_up)
     async with connect({"a": "", "b": "[[a]]"}) as client, anyio.create_task_group() as calls:
         calls.start_soon(client.call_tool, "move_note", {"note_id": "a", "to": "c"})
         await eventually(begun.is_set)
