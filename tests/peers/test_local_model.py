@@ -41,7 +41,8 @@ def a_key_for_llama(no_real_keys, monkeypatch):  # noqa: F811
 
 
 def assert_is_about_the_note(summary):
-    assert "tomato" in summary.lower()
+    topics = ["tomato", "sun", "water", "stake", "shoot", "feed", "fruit"]
+    assert sum(topic in summary.lower() for topic in topics) >= 2, summary
     assert len(summary.split()) > 5
 
 

@@ -1,9 +1,12 @@
+import asyncio
 import io
 import json
 import logging
+import os
 import sys
 import unicodedata
 
+import anyio
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -52,6 +55,19 @@ def test_the_sdks_warnings_are_made_plain_too(capsys, monkeypatch):
 
 async def test_enter_alone_is_not_a_yes():
     assert await Person("", "maybe", " N ").choose("Sure?", ["yes", "no"]) == "no"
+
+
+async def test_a_withdrawn_question_does_not_swallow_the_next_answer(monkeypatch):
+    reading, writing = os.pipe()
+    with open(reading, encoding="utf-8") as keyboard, open(writing, "wb", buffering=0) as keys:
+        monkeypatch.setattr(sys, "stdin", keyboard)
+        terminal = Terminal()
+        with anyio.move_on_after(0.01):
+            await terminal.read_line()
+        next_answer = asyncio.create_task(terminal.read_line())
+        await asyncio.sleep(0)
+        keys.write(b"yes\r\n")
+        assert await next_answer == "yes"
 
 
 async def test_nothing_is_read_without_a_terminal():
