@@ -6,7 +6,6 @@ from typing import Any
 
 import anyio
 from mcp import MCPError
-from mcp.client._memory import InMemoryTransport
 from mcp.server import Server, ServerRequestContext
 from mcp.types import (
     CallToolRequestParams,
@@ -72,7 +71,10 @@ async def ask(
 
 
 async def serve(line: Line, server: Server[Any], frames: list[Frame]) -> None:
-    await bridge.carry(line, recorded(InMemoryTransport(server), frames))
+    """Run a server straight on a line, which costs far less than carrying it to another stream."""
+    # Both taps are on the one two-way stream. They differ only in the sender that they record.
+    async with recorded(bridge.transport(line), frames) as (from_server, from_client):
+        await server.run(from_client, from_server, server.create_initialization_options())
 
 
 class ScriptedServer:
