@@ -40,10 +40,15 @@ def without_values(record: logging.LogRecord) -> dict[str, Any]:
     # An f-string arrives already filled in, so it is not found in the source.
     if f'"{record.msg}"' in "".join(linecache.getlines(record.pathname)):
         fields["message"] = str(record.msg)
-    if record.exc_info and (error := record.exc_info[1]):
-        while error.__cause__:
-            error = error.__cause__
+    if record.exc_info and record.exc_info[1]:
+        error = first_cause(record.exc_info[1])
         fields["exception"] = type(error).__name__
         frames = traceback.extract_tb(error.__traceback__)
         fields["stack"] = [f"{each.filename}:{each.lineno} {each.name}" for each in frames]
     return fields
+
+
+def first_cause(error: BaseException) -> BaseException:
+    """The SDK wraps a tool's exception, and a task group wraps a task's."""
+    inner = error.exceptions[0] if isinstance(error, BaseExceptionGroup) else error.__cause__
+    return first_cause(inner) if inner else error

@@ -1,5 +1,6 @@
 """The ASGI application: every route, and the checks that stand before each."""
 
+import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
@@ -74,8 +75,13 @@ def make_app(
 
     @asynccontextmanager
     async def lifespan(app: Starlette) -> AsyncIterator[None]:
-        async with http, server.session_manager.run():
-            yield
+        try:
+            async with http, server.session_manager.run():
+                yield
+        except Exception:
+            # uvicorn reports this as ready-made text, which our log would leave out.
+            logging.getLogger(__name__).exception("The server could not start or stop cleanly.")
+            raise
 
     checks = [Middleware(CheckHostAndOrigin, settings.urls)]
     return Starlette(routes=routes, middleware=checks, lifespan=lifespan)

@@ -4,10 +4,12 @@ Every program and every user on this machine can open it. What only the owner ha
 """
 
 import hmac
+import sys
 from html import escape
 from importlib.resources import files
 from string import Template
 
+import click
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
@@ -32,7 +34,8 @@ Go on only if you have just connected it.</p>
 <form method="post">
   <fieldset><legend>It asks to</legend>{choices}</fieldset>
   <label for="passcode">Passcode</label>
-  <p id="where" class="hint">It is in the terminal where you ran <code>pkb serve</code>.</p>
+  <p id="where" class="hint">It is in the terminal where you ran <code>pkb serve</code>,
+    and in the <code>passcode_file</code> that its log names.</p>
   <input id="passcode" name="passcode" type="password" autocomplete="off" aria-describedby="where"
     required autofocus>
   {problem}
@@ -57,6 +60,7 @@ def consent_route(issuer: EmbeddedIssuer) -> Route:
         if application is None:
             return page(EXPIRED, 404)
         if request.method != "POST":
+            show_passcode(issuer.settings.passcode)  # By now the log may have scrolled it away.
             return page(form_for(application, application.scopes))
         async with request.form() as form:
             ticked = form.getlist("scope") if form.get("answer") == "allow" else []
@@ -70,6 +74,13 @@ def consent_route(issuer: EmbeddedIssuer) -> Route:
         return RedirectResponse(issuer.answer(ticket, application, granted), 303, HEADERS)
 
     return Route("/consent", consent, methods=["GET", "POST"])
+
+
+def show_passcode(passcode: str) -> None:
+    if sys.stderr.isatty():  # Anything else is a log, and a log is no place for a secret.
+        click.echo(
+            f"The passcode for the consent page: {click.style(passcode, bold=True)}", err=True
+        )
 
 
 def plain(passcode: str) -> bytes:

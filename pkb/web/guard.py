@@ -86,7 +86,7 @@ class RequireToken:
             return challenge(self.settings.url_for(request), self.suggest, None, reason)
         try:
             return AuthenticatedUser(await self.verifier.verify(token.strip()))
-        except (jwt.PyJWKClientConnectionError, json.JSONDecodeError):
+        except (jwt.PyJWKClientConnectionError, OSError, json.JSONDecodeError):
             # Not a 401: the token may be fine, and signing in again would not help.
             reason = "The issuer's keys cannot be fetched. Try again shortly."
             log_event("refused", "error", status=503, reason=reason)

@@ -14,6 +14,7 @@ import click
 from pkb.notes.home import cache_folder
 from pkb.telemetry.logs import log_event
 from pkb.web.app import OpenNotes
+from pkb.web.consent import show_passcode
 from pkb.web.embedded import grants_file
 from pkb.web.outside import DiscoveryError, discover
 from pkb.web.settings import Settings
@@ -84,7 +85,11 @@ def run_folder(listener: socket.socket) -> Iterator[Path]:
     host, port = listener.getsockname()[:2]
     folder = cache_folder() / "http" / f"{host.replace(':', '_')}-{port}"
     shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(mode=0o700, parents=True)
+    try:
+        folder.mkdir(mode=0o700, parents=True)
+    except OSError as error:
+        advice = "Set PKB_HOME to a folder that pkb may write to."
+        raise click.ClickException(f"Cannot make {folder}: {error.strerror}. {advice}") from None
     try:
         yield folder
     finally:
@@ -104,12 +109,12 @@ def announce(settings: Settings, vault: Path, listener: socket.socket) -> None:
         passcode_file.write_text(settings.passcode + "\n", encoding="utf-8")
         facts |= {"passcode_file": str(passcode_file), "grants_file": str(grants_file(vault))}
     log_event("listening", **facts)
-    if not sys.stderr.isatty():  # Then stderr is a log, and a log is no place for a secret.
-        return
-    lines = [f"pkb is at {click.style(settings.resources[0], bold=True)}. Ctrl+C stops it."]
-    if embedded:
-        passcode = click.style(settings.passcode, bold=True)
-        lines.append(f"When a client connects, your browser asks for this passcode: {passcode}")
-    elif not settings.auth:
-        lines.append("With --no-auth, every program and user on this machine can use your notes.")
-    click.echo("\n" + "\n".join(lines) + "\n", err=True)
+    if sys.stderr.isatty():
+        url = click.style(settings.resources[0], bold=True)
+        click.echo(f"pkb is at {url}. Ctrl+C stops it.", err=True)
+        if embedded:
+            show_passcode(settings.passcode)
+        elif not settings.auth:
+            click.echo(
+                "With --no-auth, every program on this machine can use your notes.", err=True
+            )

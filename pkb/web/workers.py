@@ -53,6 +53,7 @@ def work(
     with exporting(keep_metrics=True) as totals:
         config = uvicorn.Config(
             make_app(open_notes, settings, stopping=stopping, totals=totals, worker=number),
+            workers=len(settings.worker_urls) or 1,  # On Windows it must know a socket is shared.
             lifespan="on",
             ws="none",
             log_config=None,
