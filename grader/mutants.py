@@ -49,7 +49,8 @@ def mutants(lesson: Lesson) -> Iterator[Mutant]:
     module, positions = wrapper.module, wrapper.resolve(PositionProvider)
     task_at = {line: task.id for task in lesson.tasks for line in stubs.lines(source, task.id)}
     for node in _logic(module):
-        line = positions[node].start.line
+        # libcst gives no position to some of the white space in a `match`.
+        line = positions[node].start.line if node in positions else 0
         if line not in task_at:
             continue
         for node_type, _, operator in mutation_operators:
