@@ -14,6 +14,12 @@ Kind = Literal["request", "notification", "result", "input_required", "error", "
 
 # Whom a client turns to when the server sends it each of these questions.
 ASKED: dict[str, Party] = {"sampling/createMessage": "model", "elicitation/create": "user"}
+LISTED = {
+    "tools": "tool",
+    "resources": "resource",
+    "resourceTemplates": "template",
+    "prompts": "prompt",
+}
 OPENINGS = ("initialize", "server/discover")
 
 
@@ -124,11 +130,12 @@ def _outcome(message: dict[str, Any]) -> tuple[Kind, str, str]:
         questions = _table(result, "inputRequests")
         methods = [str(_table(questions, key).get("method")) for key in questions]
         return "input_required", "input_required", ", ".join(methods)
-    for listed in ("tools", "resources", "resourceTemplates", "prompts"):
-        if isinstance(items := result.get(listed), list):
-            return "result", "result", f"{len(items)} {listed[:-1] if len(items) == 1 else listed}"
+    for field, noun in LISTED.items():
+        if isinstance(items := result.get(field), list):
+            return "result", "result", f"{len(items)} {noun}{'' if len(items) == 1 else 's'}"
     gist = _text(result) or result.get("action") or result.get("protocolVersion")
-    return "result", "result", str(gist or _values(result.get("supportedVersions", "")))
+    choices = result.get("supportedVersions") or _table(result, "completion").get("values")
+    return "result", "result", str(gist or _values(choices))
 
 
 def _text(value: Any) -> str:
