@@ -87,6 +87,20 @@ markdown_extensions:
 extra:
   lessons:
     # BEGIN facts: written by `nox -s site` from each lesson.toml
+    lesson01/: {"minutes": 60, "tasks": 4, "after": [], "solutions": true}
+    lesson02/: {"minutes": 60, "tasks": 4, "after": ["01"], "solutions": true}
+    lesson03/: {"minutes": 60, "tasks": 4, "after": ["01"], "solutions": true}
+    lesson04/: {"minutes": 60, "tasks": 4, "after": ["02", "03"], "solutions": true}
+    lesson05/: {"minutes": 60, "tasks": 4, "after": ["02", "03"], "solutions": true}
+    lesson06/: {"minutes": 60, "tasks": 4, "after": ["02", "05"], "solutions": true}
+    lesson07/: {"minutes": 60, "tasks": 3, "after": ["02", "05"], "solutions": true}
+    lesson08/: {"minutes": 75, "tasks": 4, "after": ["03", "05", "07"], "solutions": true}
+    lesson09/: {"minutes": 75, "tasks": 4, "after": ["02", "03", "05"], "solutions": true}
+    lesson10/: {"minutes": 60, "tasks": 4, "after": ["05", "07"], "solutions": true}
+    lesson11/: {"minutes": 70, "tasks": 4, "after": ["02", "07"], "solutions": true}
+    lesson12/: {"minutes": 70, "tasks": 4, "after": ["07", "11"], "solutions": true}
+    lesson13/: {"minutes": 60, "tasks": 4, "after": ["05", "07"], "solutions": true}
+    lesson14/: {"minutes": 75, "tasks": 4, "after": ["05", "08", "09"], "solutions": true}
     # END facts
 
 nav:
@@ -95,6 +109,20 @@ nav:
       - Getting started: guide/getting-started.md
       - Course map: guide/course-map.md
       # BEGIN navigation: written by `nox -s site` from each lesson.toml
+      - "01 · A first server": lesson01/index.md
+      - "02 · Tools": lesson02/index.md
+      - "03 · Resources": lesson03/index.md
+      - "04 · Prompts": lesson04/index.md
+      - "05 · Errors, safe paths and safe writes": lesson05/index.md
+      - "06 · Search, pages, progress and cancellation": lesson06/index.md
+      - "07 · Sampling and elicitation": lesson07/index.md
+      - "08 · Composition": lesson08/index.md
+      - "09 · Streamable HTTP and OAuth": lesson09/index.md
+      - "10 · Logs, counters and traces": lesson10/index.md
+      - "11 · Writing a host": lesson11/index.md
+      - "12 · Model routing": lesson12/index.md
+      - "13 · Testing a server": lesson13/index.md
+      - "14 · Shipping": lesson14/index.md
       # END navigation
   - Trace lab: guide/trace-lab.md
   - Guides:
