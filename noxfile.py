@@ -56,6 +56,8 @@ def prepare(session: nox.Session) -> None:
         install = [str(PYTHON), "-m", "pip", "install"]
     for what in (["--requirement", str(PINS)], ["--no-build-isolation", "--editable", str(ROOT)]):
         session.run(*install, "--no-deps", *what, silent=True, log=False)
+    # Python would do this by itself, but not where PYTHONDONTWRITEBYTECODE is set.
+    session.run(PYTHON, "-m", "compileall", "-q", "pkb", "grader", silent=True, log=False)
     stamp.write_text(pins)
 
 
