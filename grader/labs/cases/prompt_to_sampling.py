@@ -6,7 +6,7 @@ from mcp.types import TextContent
 from grader.labs.samples import sample_server
 from grader.labs.scripted import model, say
 
-NOTE = "work/Escaping"
+NOTE = "office/Escaping"
 BRIEF = (
     "A comment holding a <script> tag ran in browsers, so templates now escape on output. The "
     "search page and a test are still to do."

@@ -11,9 +11,9 @@ async def main(mode: str) -> None:
         async with Client(
             server, mode=mode, sampling_callback=refusal, validate_tool_results=False
         ) as client:
-            say("client", "calls summarize on work/Backups")
+            say("client", "calls summarize on office/Backups")
             try:
-                result = await client.call_tool("summarize", {"note_id": "work/Backups"})
+                result = await client.call_tool("summarize", {"note_id": "office/Backups"})
             except MCPError as error:
                 say("client", f"gives up, without telling the server: {error.message}")
             else:
