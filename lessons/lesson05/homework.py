@@ -35,7 +35,7 @@ def build(notes: MutableMapping[str, str]) -> MCPServer:
         """Read one note."""
         raise NotImplementedError("read_note")
 
-    @mcp.resource("note://{+note_id}")
+    @mcp.resource("note:///{+note_id}")
     async def note(note_id: str) -> str:
         """One note, for the host to attach."""
         raise NotImplementedError("read_note")

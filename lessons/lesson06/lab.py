@@ -15,7 +15,7 @@ def build_lister(ids: list[str]) -> Server:
         start = int(params.cursor) if params and params.cursor else 0  # A poor kind of cursor.
         end = start + 2
         return ListResourcesResult(
-            resources=[Resource(name=name, uri=f"note://{name}") for name in ids[start:end]],
+            resources=[Resource(name=name, uri=f"note:///{name}") for name in ids[start:end]],
             next_cursor=str(end) if end < len(ids) else None,
         )
 

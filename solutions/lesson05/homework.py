@@ -59,7 +59,7 @@ def build(notes: MutableMapping[str, str]) -> MCPServer:
             # str(error) would show the model where the folder is.
             raise ToolError(f"Cannot read {note_id!r}: {error.strerror}.") from None
 
-    @mcp.resource("note://{+note_id}")
+    @mcp.resource("note:///{+note_id}")
     async def note(note_id: str) -> str:
         """One note, for the host to attach."""
         if note_id not in notes:

@@ -124,11 +124,11 @@ async def test_resource(homework, made):
     notes, unknown = made.notes(1), made.id()
     [(note_id, text)] = notes.items()
     async with homework.connect(notes) as client:
-        [found] = (await client.sdk.read_resource(f"note://{note_id}")).contents
+        [found] = (await client.sdk.read_resource(f"note:///{note_id}")).contents
         expect(found.text == text, f"The note holds {text!r}; the resource gave {found.text!r}.")
         homework.crashes_allowed = True  # The code below explains a crash better.
         try:
-            await client.sdk.read_resource(f"note://{unknown}")
+            await client.sdk.read_resource(f"note:///{unknown}")
         except MCPError as refusal:
             error = refusal.error
         else:

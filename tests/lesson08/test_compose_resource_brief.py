@@ -52,7 +52,7 @@ async def test_result(homework, made):
 async def test_grounded(homework, made):
     notes = made.notes(1)
     [(note_id, own)] = notes.items()
-    given = resource(made, uri=f"note://{note_id}", content=made.text(3000))
+    given = resource(made, uri=f"note:///{note_id}", content=made.text(3000))
     sample, _ = await the_sample(homework, notes, given)
     expect(
         own not in sample.prompt,

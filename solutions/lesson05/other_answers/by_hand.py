@@ -40,12 +40,12 @@ def build(store: MutableMapping[str, str]) -> MCPServer:
         store[note_id] = replace.join(pieces)
         return "edited: " + note_id
 
-    @app.resource("note://{+note_id}")
+    @app.resource("note:///{+note_id}")
     def attach(note_id: str) -> str:
         try:
             return store[note_id]
         except KeyError:
-            raise MCPError(-32602, f"note://{note_id} does not exist") from None
+            raise MCPError(-32602, f"note:///{note_id} does not exist") from None
 
     @app.tool()
     def append_note(note_id: str, text: str) -> str:
