@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import anyio
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, ResourceLink, TextContent
@@ -21,7 +22,7 @@ from pkb.notes.folder import Folder
 from pkb.notes.queries import Filters
 from pkb.notes.vault import Vault
 from pkb.tools.annotations import READS
-from pkb.tools.calling import in_thread, indexed
+from pkb.tools.calling import in_thread
 from pkb.web.settings import Settings
 
 BATCH = 250  # Notes between two reports of progress, and between two chances to cancel.
@@ -44,7 +45,7 @@ def register(mcp: MCPServer, vault: Vault, settings: Settings) -> None:
         ctx: Context, tag: str | None = None, folder: str | None = None
     ) -> Annotated[CallToolResult, Export]:
         """Pack all notes, or those with a tag or in a folder, into a zip. Returns a link to it."""
-        await indexed(vault)
+        await wait_for_index(vault, ctx)
         files = await in_thread(vault.index.query, chosen_files, Filters(tag, folder))
         if not files:
             raise ToolError("No note matches. `list_tags` and `list_notes` show what there is.")
@@ -64,6 +65,17 @@ def register(mcp: MCPServer, vault: Vault, settings: Settings) -> None:
         )
         remove_old(settings.folder)
         return reply_with(export)
+
+
+async def wait_for_index(vault: Vault, ctx: Context) -> None:
+    """Progress may never fall, and will count the notes packed. So this part stays below 1."""
+    reported = 0.0
+    while progress := vault.index.progress:
+        done, total = progress
+        if total and done / total > reported:
+            reported = done / total
+            await ctx.report_progress(reported, None, "Indexing the notes")
+        await anyio.sleep(0.05)
 
 
 def chosen_files(db: sqlite3.Connection, filters: Filters) -> list[str]:

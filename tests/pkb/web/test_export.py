@@ -1,6 +1,7 @@
 import io
 import os
 import tracemalloc
+from types import SimpleNamespace
 from zipfile import ZipFile
 
 import anyio
@@ -121,7 +122,7 @@ class Progress:
     def __init__(self, scope=None):
         self.scope, self.reports = scope, []
 
-    async def report_progress(self, done, total):
+    async def report_progress(self, done, total, message=None):
         self.reports.append(done)
         if self.scope:
             self.scope.cancel()
@@ -149,6 +150,15 @@ async def test_an_export_is_never_held_in_memory(large):
         tracemalloc.stop()
     assert peak < path.stat().st_size / 3
     assert (skipped, progress.reports) == (["vanished"], [10, 20, 30, 40, 41])
+
+
+async def test_waiting_for_the_index_is_progress_too():
+    class Index:
+        steps = iter([(0, 0), (250, 1000), (250, 1000), (750, 1000), None])
+        progress = property(lambda self: next(self.steps))
+
+    await export.wait_for_index(SimpleNamespace(index=Index()), progress := Progress())
+    assert progress.reports == [0.25, 0.75]
 
 
 async def test_a_cancelled_export_stops_and_leaves_no_file(large):
