@@ -42,7 +42,7 @@ class Variant:
     def __init__(self, style, bug=None, era=None):
         self.style, self.bug, self.era = style, bug, era
         self.went_wrong = False
-        self.last_reply = None
+        self.replies = []
 
     def has(self, bug, it_matters=True):
         applies = self.bug == bug and bool(it_matters)
@@ -72,15 +72,14 @@ class NoteTools:
         self.has, self.either = variant.has, variant.either
 
     async def call(self, ctx, call):
-        self.variant.last_reply = None
         try:
             value = await self.run(ctx, call, call.arguments or {})
         except Refused as error:
-            self.variant.last_reply = f"the tool error {str(error)!r}"
+            self.variant.replies.append(f"the tool error {str(error)!r}")
             return CallToolResult(content=[TextContent(text=str(error))], is_error=True)
         if isinstance(value, InputRequiredResult):
             return value
-        self.variant.last_reply = repr(value) if len(value) < 120 else reprlib.repr(value)
+        self.variant.replies.append(repr(value) if len(value) < 80 else reprlib.repr(value))
         blocks = [TextContent(text=text) for text in ([value] if isinstance(value, str) else value)]
         return CallToolResult(content=blocks, structured_content={"result": value})
 
@@ -172,10 +171,10 @@ class NoteTools:
             return answer
         if note_id in self.bin:
             self.notes[note_id] = self.bin.pop(note_id)
-        accepted = answer.action == "accept"
+        box = (answer.content or {}).get("confirm") if answer.action == "accept" else None
         if not (
-            (accepted and (answer.content or {}).get("confirm") is True)
-            or self.has("ignores_the_box", accepted)
+            box is True
+            or self.has("ignores_the_box", box is False)
             or self.has("cancel_is_yes", answer.action == "cancel")
         ):
             return self.either(f"kept: {note_id}", "Nothing was removed.")

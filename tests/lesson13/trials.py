@@ -32,7 +32,11 @@ class Trial:
 
     async def tests(self):
         names = await self.homework.run(drivers.list_tests, self.prefix)
-        expect(names, f"The file has no test function whose name begins with {self.prefix}.")
+        expect(
+            names,
+            f"The file has no test function whose name begins with {self.prefix}.",
+            why="The grader tells by its name which task a test belongs to.",
+        )
         expect(len(names) <= MAX_TESTS, f"{len(names)} tests are over the limit of {MAX_TESTS}.")
         return list(enumerate(names))
 
@@ -59,14 +63,7 @@ class Trial:
             for line in lines:
                 await line.aclose()
         if fault and not variant.went_wrong:
-            problem, line = fault
-            reply = f" Its last reply was {variant.last_reply}." if variant.last_reply else ""
-            raise Failure(
-                f"{name} failed ({problem}) on a server that kept every promise.{reply}",
-                "A test that fails on right code gets deleted. Assert only what the task promises: "
-                "right servers differ in the rest, such as wording and order.",
-                line if isinstance(line, int) else None,
-            )
+            raise false_alarm(name, *fault, variant.replies[-3:])
         return bool(fault)
 
     async def expect_no_false_alarm(self):
@@ -98,6 +95,22 @@ class Trial:
                 f"{name} failed on a broken server, and then passed on one with the same bug.",
                 why="A verdict must depend on the server alone, not on chance or on earlier runs.",
             )
+
+
+def false_alarm(name, problem, line, replies):
+    happened = f"{name} failed ({problem}) on a server that kept every promise."
+    if problem.startswith("MCPError"):
+        why = (
+            "A JSON-RPC error left the test. If you expected it, `pytest.raises` belongs inside "
+            "the `async with`. If not, the server's question may lack a callback that works."
+        )
+    else:
+        happened += f" It had replied {', then '.join(replies)}." if replies else ""
+        why = (
+            "A test that fails on right code gets deleted. Assert only what the task promises: "
+            "right servers differ in the rest, such as wording and order."
+        )
+    return Failure(happened, why, line if isinstance(line, int) else None)
 
 
 async def catches(homework, made, task, bug, described, *, basic=False):
