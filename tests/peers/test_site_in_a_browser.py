@@ -95,8 +95,9 @@ def test_step_through_a_case_and_switch_era(visit, site):
 
 
 def test_play_runs_to_the_end_and_stops(visit, site):
-    page = visit(f"{site[1]}guide/trace-lab/#summarize-and-save")
-    page.clock.install()
+    page = visit("about:blank")
+    page.clock.install()  # Before the page loads, or the theme's own timers go wrong.
+    page.goto(f"{site[1]}guide/trace-lab/#summarize-and-save")
     press(page, "Play")
     expect(shown(page, ".trace-play")).to_have_text("Pause")
     page.clock.run_for(60_000)
