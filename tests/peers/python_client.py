@@ -38,7 +38,9 @@ async def main(job):
         transport = stdio_client(StdioServerParameters(command=command, args=args, env=os.environ))
     async with (
         transport as (read, write, *_),
-        ClientSession(read, write, sampling_callback=sample, elicitation_callback=elicit) as session,
+        ClientSession(
+            read, write, sampling_callback=sample, elicitation_callback=elicit
+        ) as session,
     ):
         era = (await session.initialize()).protocolVersion
         results = [await call(session, *each) for each in job["calls"]]

@@ -63,7 +63,8 @@ def test_an_official_client_samples_answers_forms_and_reads(
     assert long == {"asked": ["sample"], "failed": False, "text": SUMMARY}
     assert (short["asked"], "too short" in short["text"]) == ([], True)
     assert unknown == capped == {"asked": [], "code": -32602}
-    assert (several["asked"], json.loads(several["text"])["garden/tomatoes"]) == (["sample"], SUMMARY)
+    assert several["asked"] == ["sample"]
+    assert json.loads(several["text"])["garden/tomatoes"] == SUMMARY
     assert saved == {"asked": ["sample", "form"], "failed": False, "text": f"saved: {title}"}
     assert "garden/tomatoes" in found["text"]
     assert missing["failed"]
@@ -75,7 +76,11 @@ def test_an_official_client_samples_answers_forms_and_reads(
 @pytest.mark.parametrize("era", ["modern", "legacy"])
 def test_the_inspector_lists_and_calls(pkb, npm_command, tmp_path, era, transport):
     if transport == "http":
-        entry = {"type": "http", "url": pkb.url, "headers": {"Authorization": f"Bearer {pkb.token()}"}}
+        entry = {
+            "type": "http",
+            "url": pkb.url,
+            "headers": {"Authorization": f"Bearer {pkb.token()}"},
+        }
     else:
         command, *args = stdio_command(pkb)
         entry = {"command": command, "args": args, "env": {"PKB_HOME": str(tmp_path)}}
@@ -86,7 +91,8 @@ def test_the_inspector_lists_and_calls(pkb, npm_command, tmp_path, era, transpor
     def inspect(*arguments):
         inspector = [*npm_command("@modelcontextprotocol/inspector", "mcp-inspector"), "--cli"]
         target = ["--config", config, "--server", "pkb", "--protocol-era", era]
-        return json.loads(run(*inspector, *target, "--format", "json", *arguments, env=home))["result"]
+        printed = run(*inspector, *target, "--format", "json", *arguments, env=home)
+        return json.loads(printed)["result"]
 
     tools = {tool["name"] for tool in inspect("--method", "tools/list", "--strict")["tools"]}
     assert "search_notes" in tools
