@@ -1,5 +1,6 @@
 """Lesson 12's weather server, its host, and the stand-in for Open-Meteo."""
 
+import socket
 import sys
 from dataclasses import replace
 
@@ -120,10 +121,11 @@ async def test_an_outage_is_a_tool_error_with_its_reason(service, status):
     assert f"(HTTP {status}): {stand_in.OUTAGES[status]}" in text
 
 
-async def test_a_service_that_is_gone_is_a_tool_error():
-    with stand_in.running() as gone:
-        server = weather.build(gone)
-    text, failed = await call(server)
+async def test_a_service_that_is_gone_is_a_tool_error(service):
+    with socket.socket() as deaf:  # It holds the port, and does not listen on it.
+        deaf.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{deaf.getsockname()[1]}/v1/search"
+        text, failed = await call(weather.build(replace(service, geocoding=url)))
     assert failed
     assert "Could not reach Open-Meteo" in text
 
