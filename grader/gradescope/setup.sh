@@ -12,6 +12,6 @@ else
   UV_PYTHON_INSTALL_DIR="$PWD/python" /usr/bin/python3 -m uv venv --seed --python 3.12 env
 fi
 env/bin/python -m pip install --quiet --constraint requirements.txt \
-  click mcp opentelemetry-sdk psutil pytest pytest-asyncio rich
+  click hatchling mcp opentelemetry-sdk pathvalidate psutil pytest pytest-asyncio rich
 env/bin/python -m compileall -q grader pkb
 chmod -R a+rX .
