@@ -12,12 +12,14 @@ from mcp.shared.exceptions import SessionNotFoundError
 from mcp.types import (
     CallToolResult,
     CreateMessageRequestParams,
+    CreateMessageResult,
     ElicitRequestParams,
     ElicitResult,
     ErrorData,
     Implementation,
     SamplingCapability,
     SamplingToolsCapability,
+    TextContent,
     Tool,
 )
 
@@ -27,12 +29,18 @@ from pkb.host.progress import progress_lines
 from pkb.host.sampling import Sampler
 from pkb.host.terminal import Terminal, one_line
 from pkb.host.wire import MODES, STATELESS
+from pkb.models.errors import EXECUTION_FAILED
 from pkb.models.strategy import Reply
 
 SECONDS_TO_ANSWER = 120  # For all but a tool call. The first request also waits for the start-up.
 MOST_PAGES = 1000
 ROUNDS_FOR_FORMS = 50
 IS_IT_MCP = "Check that it is an MCP server, and read its log. Its URL usually ends in /mcp."
+# In the stateless era an error never reaches the server. This does, so one provider's failure
+# need not throw away what another was paid for.
+NO_SAMPLE = CreateMessageResult(
+    role="assistant", content=TextContent(text=""), model="none", stop_reason="error"
+)
 
 
 class Connection:
@@ -116,11 +124,15 @@ class Connection:
         self, context: ClientRequestContext, params: CreateMessageRequestParams
     ) -> Reply | ErrorData:
         reply = await self.sampler.answer(_who_asks(context), params)
-        # In the stateless era an error ends the call, and is shown then. In the handshake era it
-        # goes to the server, which may carry on without its sample and never say why.
-        if isinstance(reply, ErrorData) and context.session.protocol_version != STATELESS:
-            self.terminal.say(f"{_who_asks(context)} got no sample: {reply.message}")
-        return reply
+        if not isinstance(reply, ErrorData):
+            return reply
+        stateless = context.session.protocol_version == STATELESS
+        one_of_several_failed = reply.code == EXECUTION_FAILED and self.sampler.router.has_several
+        if stateless and not one_of_several_failed:
+            return reply  # This ends the call, and is shown then.
+        # The server may carry on without its sample, and never say why.
+        self.terminal.say(f"{_who_asks(context)} got no sample: {reply.message}")
+        return NO_SAMPLE if stateless else reply
 
     async def _elicit(
         self, context: ClientRequestContext, params: ElicitRequestParams

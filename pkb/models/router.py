@@ -24,6 +24,7 @@ class Router:
         """`models` are those that the strategies offer. The first is the default."""
         self._strategies = {strategy.name: strategy for strategy in strategies}
         self._models = models
+        self.has_several = len(self._strategies) > 1
 
     def choose(self, request: CreateMessageRequestParams) -> Choice:
         return choose(self._models, request)

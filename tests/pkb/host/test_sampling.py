@@ -3,6 +3,7 @@
 import pytest
 from mcp import MCPError
 
+from lessons.lesson12 import stand_in, weather
 from pkb.host.budget import Budget
 from pkb.host.sampling import Sampler
 from tests.pkb.host.demanding_server import build
@@ -29,6 +30,17 @@ async def test_each_hint_goes_to_its_provider_and_is_explained(provider, era, ca
     assert "Chose anthropic/claude-haiku-5-5:\n  - the hint 'anthropic' matches" in shown
     assert "openai/gpt-6-luna, a paid model" in shown
     assert "  | user: Poem 1." in shown
+
+
+async def test_the_weather_keeps_one_poem_when_the_other_provider_fails(provider, era, capsys):
+    provider.replies = [(429, {"error": "Slow down"}), message("By Claude")]
+    router = provider.router("openai", "anthropic")
+    with stand_in.running() as service:
+        async with connect(weather.build(service), Person("y", "y"), era, router) as connection:
+            result = await connection.call("weather_poems", {"place": "Amsterdam"})
+    assert result.content[0].text.startswith("<no OpenAI poem>\nAnthropic poem")
+    assert "By Claude" in result.content[0].text
+    assert "got no sample: openai/gpt-6-luna failed. HTTP 429" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("lines", [["n"], []], ids=["no", "end of input"])
