@@ -97,7 +97,8 @@ PEERS = [
             BASIC_MEMORY_NO_PROMOS=1,
             BASIC_MEMORY_AUTO_UPDATE="false",
             BASIC_MEMORY_LOGFIRE_ENABLED="false",
-            BASIC_MEMORY_SEMANTIC_SEARCH_ENABLED="false",
+            BASIC_MEMORY_DEFAULT_SEARCH_TYPE="text",
+            HF_HUB_OFFLINE=1,
             FASTMCP_CHECK_FOR_UPDATES="off",
         ),
         lambda query: ("search_notes", {"query": query}),
@@ -192,6 +193,8 @@ async def measure(servers, folder, scratch, starts, calls):
             (server, *await stack.enter_async_context(connected(server, scratch / server.name)))
             for server in servers
         ]
+        for server, client, _ in running:  # The first search is part of the start.
+            await timed(client, server.search(queries[0]))
         titles = [f"bench {number}" for number in range(len(ids))]
         for row, verb, values in (
             (P50, "search", queries),
