@@ -31,10 +31,11 @@ async def serve_unreadable(homework, line, notes, fault, detail):
     await bridge.serve(homework, line, Unreadable(dict.fromkeys(notes, error)))
 
 
-async def serve_folder(homework, line, files, links, refuse_renames):
+async def serve_folder(homework, line, files, links, refuse):
     """Lay out `files` and `links` in a new folder, and serve the `notes` folder within it.
 
     The first message on the line says where that is. The result says what became of the files.
+    `refuse` is the step that the system will not allow: "rename", "chmod" or None.
     """
     base = Path(tempfile.mkdtemp(dir=".")).resolve()
     (base / "notes").mkdir()
@@ -46,7 +47,7 @@ async def serve_folder(homework, line, files, links, refuse_renames):
     await line.send({"base": base.as_posix(), "links": made, "old_modes": modes(base, made)})
     steps = []
     watch_files()
-    watchers.append(functools.partial(note_step, base, steps, refuse_renames))
+    watchers.append(functools.partial(note_step, base, steps, refuse))
     try:
         await bridge.serve(homework, line, homework.Folder(base / "notes"))
     finally:
@@ -94,7 +95,7 @@ def watch_files():
     sys.addaudithook(hook)
 
 
-def note_step(base, steps, refuse_renames, event, arguments):
+def note_step(base, steps, refuse, event, arguments):
     def name(path):
         full = Path(os.fsdecode(path)).resolve()
         return (full.relative_to(base) if full.is_relative_to(base) else full).as_posix()
@@ -107,5 +108,7 @@ def note_step(base, steps, refuse_renames, event, arguments):
             steps.append({"did": "remove", "file": name(path)})
         case "os.rename", (path, to, _, _):
             steps.append({"did": "rename", "file": name(path), "to": name(to), "text": read(path)})
-            if refuse_renames:  # As Windows does while another program has the note open.
+            if refuse == "rename":  # As Windows does while another program has the note open.
                 raise PermissionError(errno.EACCES, "The file is in use")
+        case "os.chmod", _ if refuse == "chmod":  # As some network drives do.
+            raise PermissionError(errno.EPERM, "Operation not permitted")

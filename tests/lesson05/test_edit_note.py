@@ -8,7 +8,11 @@ async def refusal(homework, notes, situation, **arguments):
     before = dict(notes)
     async with homework.connect(notes) as client:
         reply = await client.attempt("edit_note", **arguments)
-    expect(not reply.ok, f"{situation}, yet the reply was {reply}, as if all were well.")
+    expect(
+        not reply.ok,
+        f"{situation}, yet the reply was {reply}, as if all were well.",
+        why="Whatever a tool returns is a success on the wire, and the model may tell the user so.",
+    )
     expect(
         reply.is_tool_error,
         f"{situation}. That should be a tool error, but it was {reply}.",

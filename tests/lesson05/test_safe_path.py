@@ -27,6 +27,7 @@ def expect_files(disk, wanted):
 async def test_climbing(homework, made):
     note_id, other, text = made.id(), made.word(), made.text(30)
     files = {f"{other}.md": made.text(30), f"notes/work/{made.word()}.md": made.text(30)}
+    files[f"notes/{note_id}.md"] = ""  # It exists, so that a slip in task 4 cannot fail this task.
     async with serve_folder(homework, files) as (client, disk):
         await client.call("append_note", note_id=note_id, text=text)
         for climbing in (f"../{other}", f"work/../../{other}"):
@@ -46,7 +47,11 @@ async def test_real_names(homework, made):
     async with serve_folder(homework, {}) as (client, disk):
         for note_id in ids:
             reply = await client.attempt("append_note", note_id=note_id, text=text)
-            expect(reply.ok, f"{note_id!r} is a fair id, but the reply was {reply}.")
+            expect(
+                reply.ok,
+                f"{note_id!r} is a fair id for a new note, but the reply was {reply}. "
+                "If safe_write cannot write a new note either, mend that first.",
+            )
     expect_files(disk, {f"notes/{note_id}.md": text for note_id in ids})
 
 
@@ -90,7 +95,7 @@ async def test_portable(homework, made):
 )
 async def test_links(homework, made):
     word, text = made.word(), made.text(30)
-    files = {f"private/{word}.md": text, f"notes-old/{word}.md": text}
+    files = {f"private/{word}.md": text, f"notes-old/{word}.md": text, f"notes/{word}.md": ""}
     ways_out = [
         ("notes/shared", "private", f"shared/{word}"),
         ("notes/alias.md", f"private/{word}.md", "alias"),

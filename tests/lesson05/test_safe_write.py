@@ -109,7 +109,7 @@ async def test_draft(homework, made):
 async def test_failure(homework, made):
     note_id, old = made.id(), made.text(40)
     file = f"notes/{note_id}.md"
-    async with serve_folder(homework, {file: old}, refuse_renames=True) as (client, disk):
+    async with serve_folder(homework, {file: old}, refuse="rename") as (client, disk):
         reply = await client.attempt("append_note", note_id=note_id, text=made.text(30))
     expect(
         not reply.ok,
@@ -117,6 +117,13 @@ async def test_failure(homework, made):
         why="The caller must hear of it. Neither hide the error nor fall back on a plain copy.",
     )
     expect_only(disk, file, old)
+    async with serve_folder(homework, {file: old}, refuse="chmod") as (client, disk):
+        await client.attempt("append_note", note_id=note_id, text=made.text(30))
+    expect(
+        disk.files.keys() == {file},
+        f"A step before the rename failed, and the folder was left with {sorted(disk.files)}.",
+        why="Any step can fail once the draft exists, and each try would leave another behind.",
+    )
 
 
 @check(
