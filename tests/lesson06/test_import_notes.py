@@ -1,3 +1,5 @@
+from functools import partial
+
 import anyio
 
 from grader.checking import check, expect
@@ -102,6 +104,25 @@ async def test_keeps_notes(homework, made):
         f"2 of 4 ids were taken, so 2 notes are new. There are {len(notes) - 2}, and the reply "
         f"was {reply}.",
     )
+    await write_after_the_fetch(homework, made)
+
+
+async def write_after_the_fetch(homework, made):
+    """The user takes ids that have been fetched already, at each kind of await that is left."""
+    notes, inbox, own = made.notes(0), Inbox(made.notes(3)), made.text(30)
+    first, second, _ = inbox.waiting
+
+    async def write(note_id):
+        notes[note_id] = own
+
+    inbox.on = {("fetch", 3): partial(write, first), ("unlock", 1): partial(write, second)}
+    async with connect(homework, notes, inbox) as client:
+        await client.call("import_notes")
+    for note_id, moment in ((first, "a later fetch"), (second, "the unlock")):
+        expect(
+            notes.get(note_id) == own,
+            f"The user wrote {note_id!r} during {moment}, and the import then replaced it.",
+        )
 
 
 @check(

@@ -126,7 +126,11 @@ async def test_snippet(homework, made):
     for hit in found["hits"]:
         place, snippet = hit["id"], hit["snippet"]
         expect(len(snippet) <= 100, f"A snippet has {len(snippet)} characters; the limit is 100.")
-        expect(snippet in notes[place], f"The snippet {snippet!r} is not what the note says.")
+        expect(
+            snippet in notes[place],
+            f"The snippet {snippet!r} is not an unchanged piece of the note.",
+            why="The model may quote it in an edit, so keep its letter case, and add no dots.",
+        )
         expect(
             word in snippet,
             f"{word!r} is at the {place} of a long note, and is not in its snippet {snippet!r}.",
