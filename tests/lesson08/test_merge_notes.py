@@ -104,9 +104,14 @@ async def test_no_sample(homework, made):
         await client.call("merge_notes", keep=keep, absorb=absorb)
     expect(not client.samples, "All of `absorb` was in `keep` already, yet the model was asked.")
     expect(
-        len(client.forms) == 1 and whole in client.forms[0].message,
-        "No model was needed, but the user must still be shown the text, in one form.",
+        len(client.forms) == 1,
+        f"No model was needed, but there should still be 1 form, not {len(client.forms)}.",
         why="A note is deleted either way.",
+    )
+    expect(
+        whole in client.forms[0].message,
+        f"The form should show the text {whole!r} as it is. It says {client.forms[0].message!r}.",
+        why="The user must see just what will be written, line breaks and all.",
     )
     expect(notes == {keep: whole}, f"Only {keep!r} should remain, unchanged. The notes: {notes}.")
 
