@@ -1,11 +1,11 @@
-import os
+import logging
 
 from grader.student.bridge import serve
 
 
-async def serve_with_wide_log(homework, line, notes):
-    """The SDK's log handler folds its lines to fit COLUMNS, which could split an id in two."""
-    os.environ["COLUMNS"] = "80"
+async def serve_with_plain_log(homework, line, notes):
+    """The SDK's log handler folds its lines into columns, which could split an id in two."""
+    logging.basicConfig(level=logging.INFO, format="%(levelname)s %(message)s")
     await serve(homework, line, notes)
 
 

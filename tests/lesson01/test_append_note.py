@@ -1,10 +1,20 @@
 from grader.checking import Notes, check, expect
-from tests.lesson01.drivers import serve_with_wide_log
+from tests.lesson01.drivers import serve_with_plain_log
 
 
 async def append(homework, notes, text, *note_ids):
-    async with homework.connect(notes, driver=serve_with_wide_log) as client:
+    async with homework.connect(notes, driver=serve_with_plain_log) as client:
         return [await client.call("append_note", note_id=each, text=text) for each in note_ids]
+
+
+async def append_to_old_and_new(homework, made, old, text):
+    """Gives the ids that took the text. Failing to make a note is another check's to report."""
+    homework.crashes_allowed = True
+    note_id, new_id = made.id(), made.id()
+    async with homework.connect(Notes({note_id: old}), driver=serve_with_plain_log) as client:
+        await client.call("append_note", note_id=note_id, text=text)
+        reply = await client.attempt("append_note", note_id=new_id, text=text)
+    return [note_id, new_id] if reply.ok else [note_id]
 
 
 @check(
@@ -75,8 +85,7 @@ async def test_new_note(homework, made):
     read="Stdout is the wire",
 )
 async def test_stdout(homework, made):
-    notes = made.notes(1)
-    await append(homework, notes, made.text(20), *notes, made.id())
+    await append_to_old_and_new(homework, made, made.text(20), made.text(20))
     expect(
         not homework.stdout,
         f"Your code wrote {homework.stdout[:60]!r} to stdout, where a client would read it as a "
@@ -92,8 +101,8 @@ async def test_stdout(homework, made):
     after=test_stdout,
 )
 async def test_log(homework, made):
-    note_id, new_id, old, text = made.id(), made.id(), made.words(3), made.words(3)
-    await append(homework, Notes({note_id: old}), text, note_id, new_id)
+    old, text = made.words(3), made.words(3)
+    ids = await append_to_old_and_new(homework, made, old, text)
     expect(
         homework.stderr,
         "Nothing was written to stderr.",
@@ -105,7 +114,7 @@ async def test_log(homework, made):
         "The log line could not be formatted.",
         why="Unlike print, a log call needs a %s in its message for each further argument.",
     )
-    for each in (note_id, new_id):
+    for each in ids:
         expect(each in homework.stderr, f"Text was added to {each!r}, but the log lacks that id.")
     leaked = [word for word in f"{old} {text}".split() if word in homework.stderr]
     expect(
