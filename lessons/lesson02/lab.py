@@ -31,7 +31,7 @@ def build(notes: dict[str, str]) -> MCPServer:
     )
     async def common_words(
         top: Annotated[int, Field(ge=1, le=50, description="How many words to give")],
-        case: Annotated[Literal["keep", "fold"], Field(description="fold: A is a")] = "fold",
+        case: Annotated[Literal["keep", "fold"], Field(description="fold ignores case")] = "fold",
     ) -> Vocabulary:
         """Give the commonest words in the notes. Use it to learn what the user writes about."""
         text = " ".join(notes.values())

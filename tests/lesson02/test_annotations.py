@@ -28,7 +28,7 @@ async def test_read_only(homework, made):
 
 @check(
     "annotations",
-    "a tool is destructive just if it can lose the user's text",
+    "a tool is destructive if, and only if, it can lose the user's text",
     why="A false alarm teaches the user to ignore warnings. A missing one costs them a note.",
     read="Annotations",
 )
@@ -42,7 +42,7 @@ async def test_destructive(homework, made):
 
 @check(
     "annotations",
-    "a tool is idempotent just if a second, identical call changes nothing more",
+    "a tool is idempotent if, and only if, repeating a call changes nothing more",
     why="When a reply is lost, this hint tells the host whether it is safe to send the call again.",
     read="Annotations",
 )

@@ -50,7 +50,7 @@ async def test_described(homework, made):
 @check(
     "list_notes",
     "the schema states each argument's type, range and default",
-    why="The model sees a rule in the schema before it calls. One in the body it has to break.",
+    why="The model reads the schema before it calls. It learns any other rule by breaking it.",
     read="Rules belong in the schema",
 )
 async def test_schema(homework, made):

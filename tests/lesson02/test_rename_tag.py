@@ -113,7 +113,7 @@ async def test_input_schema(homework, made):
             expect(
                 not re.search(pattern, bad),
                 f"The pattern for {name!r} lets {bad!r} through.",
-                why="A pattern is content with a match anywhere in the string, unless it says "
+                why="A pattern may match anywhere in the string, unless it says "
                 "where the match must start and end.",
             )
     flag = argument(tool, "dry_run")
