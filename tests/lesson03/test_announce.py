@@ -6,9 +6,9 @@ from grader.checking import Notes, check, expect
 from pkb.host.wire import HANDSHAKE, STATELESS
 
 WHY_UNHEARD = {
-    HANDSHAKE: "In this era nobody listens: news reaches a client only through its session.",
-    STATELESS: "In this era only listeners get news, and what is sent through the session is "
-    "dropped.",
+    HANDSHAKE: "The handshake era has no listeners: news reaches a client through its session.",
+    STATELESS: "In the stateless era only listeners get news, and what is sent through the "
+    "session is dropped.",
 }
 
 

@@ -1,9 +1,10 @@
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from grader.checking import Notes, check, expect
 from grader.checking.offers import granted
 
 STATS = "pkb://stats"
+ONE_SPELLING = "That encodes too much. Updates name a URI letter for letter, so it must not vary."
 
 
 async def listing(client):
@@ -54,7 +55,12 @@ async def test_uris(homework, made):
     resources = await listed(homework, Notes(dict.fromkeys(ids, made.text(20))))
     for note_id in ids:
         uri, wanted = entry(resources, note_id).uri, f"note:///{quote(note_id)}"
-        expect(uri == wanted, f"{note_id!r} is listed with the URI {uri!r}; expected {wanted!r}.")
+        overdone = unquote(uri) == unquote(wanted) and len(uri) > len(wanted)
+        expect(
+            uri == wanted,
+            f"{note_id!r} is listed with the URI {uri!r}; expected {wanted!r}.",
+            why=ONE_SPELLING if overdone else None,
+        )
 
 
 @check(
