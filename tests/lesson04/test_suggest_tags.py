@@ -73,6 +73,11 @@ async def test_choice(homework, made):
     )
     expect("" not in said, "One of the examples is a note that has no tags.")
     expect(
+        len(said) <= 2,
+        f"With examples='2', there were {len(said)} examples.",
+        why="Each example takes up room in the model's context, so the user says how many.",
+    )
+    expect(
         said == [first, second],
         f"By sorted id, the first two other notes with tags have {[first, second]}, but the "
         f"examples have {said}.",
