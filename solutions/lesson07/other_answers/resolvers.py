@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from mcp import MCPError
 from mcp.server.mcpserver import Elicit, ElicitationResult, MCPServer, Resolve, Sample
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import INVALID_PARAMS, SamplingMessage, TextContent
 from pydantic import BaseModel
 
@@ -71,6 +72,8 @@ def build(notes: MutableMapping[str, str]) -> MCPServer:
     ) -> str:
         if answer.action != "accept":
             return "write cancelled by user"
+        if answer.data.title in notes:
+            raise ToolError(f"{answer.data.title} is taken")
         notes[answer.data.title] = body
         return f"saved: {answer.data.title}"
 

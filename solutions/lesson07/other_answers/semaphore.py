@@ -5,6 +5,7 @@ from collections.abc import MutableMapping
 
 from mcp import MCPError
 from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel
 
 from pkb import asking
@@ -52,6 +53,8 @@ def build(store: MutableMapping[str, str]) -> MCPServer:
             if form.action == "decline" or form.action == "cancel":
                 return "write cancelled by user"
             title = form.data.title
+        if title in store:
+            raise ToolError("You have a note of that name already.")
         store.update({title: body})
         return "saved: " + title
 
