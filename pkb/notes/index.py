@@ -20,7 +20,7 @@ from pkb.notes.folder import Folder, is_note
 from pkb.notes.note import fold, id_of
 
 EVERYTHING = ""
-BATCH = 250  # Notes per transaction. Another process can get its turn between two.
+BATCH = 1000  # Notes per transaction. Another process can get its turn between two.
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

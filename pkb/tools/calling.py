@@ -42,4 +42,4 @@ async def indexed(vault: Vault, ctx: Context | None = None) -> None:
         if ctx and total and done > reported:
             await ctx.report_progress(done, total, "Indexing the notes")
             reported = done
-        await anyio.sleep(0.005)
+        await anyio.sleep(0.05 if total else 0.005)  # Each look takes time from the indexer.
