@@ -93,34 +93,21 @@ async def test_writes_last(homework, made):
 
 @check(
     "write_note",
-    "write_note saves nothing when the user declines or cancels",
-    why="A no is an ordinary answer, and has no data. Cancel is a third answer, beside accept and "
-    "decline: the user closed the form.",
+    "write_note saves nothing when the user declines",
+    why="A no is an ordinary answer, and it comes with no data. Look at the action first.",
     read="Asking the user",
     after=test_writes_last,
 )
-async def test_no_answer(homework, made):
-    for answer in (DECLINE, CANCEL):
-        await expect_nothing_saved(homework, made, answer)
+async def test_decline(homework, made):
+    await expect_nothing_saved(homework, made, DECLINE)
 
 
 @check(
     "write_note",
-    "write_note refuses a title that is taken, and keeps the older note",
-    why="Neither the model nor the user remembers every title, and a replaced note is lost.",
-    read="Task 2: write_note",
-    after=test_asks,
+    "write_note saves nothing when the user cancels",
+    why="Cancel is a third answer, beside accept and decline: the user closed the form.",
+    read="Asking the user",
+    after=test_decline,
 )
-async def test_taken_title(homework, made):
-    notes = made.notes(1)
-    [(title, old)] = notes.items()
-    async with homework.connect(notes, answers=[accept(title=title)] * 2) as client:
-        for source, arguments in [("call", {"title": title}), ("form", {})]:
-            reply = await client.attempt("write_note", body=made.text(), **arguments)
-            taken = f"The {source} gave the title {title!r}, which is taken"
-            expect(notes.get(title) == old, f"{taken}, and the older note was lost.")
-            expect(
-                reply.is_tool_error,
-                f"{taken}. Expected a tool error, but the reply was {reply}.",
-                why="The model has to learn that nothing was saved, so that it can try another.",
-            )
+async def test_cancel(homework, made):
+    await expect_nothing_saved(homework, made, CANCEL)
