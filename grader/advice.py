@@ -24,8 +24,8 @@ ADVICE = {
         "The client gave up after ten rounds. Either the tool asks too much, or a question changes "
         "from round to round and so is never seen as answered."
     ),
-    r"'coroutine' object|input_type=coroutine": "An `await` is missing before an async call.",
-    r"validation errors? for \w+Output": "What the tool returned does not fit its return type.",
+    r"'coroutine' object|\(got coroutine\)": "An `await` is missing before an async call.",
+    r"^ValidationError in \w+Output": "What the tool returned does not fit its return type.",
     r"^(Syntax|Indentation|Tab)Error": "Python cannot read the file, so none of it ran.",
     r"^(ModuleNotFound|Import)Error": "The import failed, so the code below it never ran.",
     r"^NotImplementedError": "The stub's `raise` is still there. Replace it with your answer.",

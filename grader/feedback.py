@@ -2,37 +2,37 @@
 
 import re
 import textwrap
+from itertools import groupby
 
 from click import style, unstyle
 
 from grader import workbook
+from grader.advice import advice_for
 from grader.course import Lesson, settings
 from grader.results import CheckResult, Result, TaskResult
 from grader.terminal import plain
 
 INDENT = " " * 6
 MAX_PRINTED_LINES = 12
+TICK = style("✓", fg="green")
+CROSS = style("✗", fg="red", bold=True)
 
 
 def render(lesson: Lesson, result: Result, file: str, width: int = 80) -> str:
     """The feedback on `file`, with colours that `click.echo` drops where they do not belong."""
     lines = [style(f"Lesson {lesson.number} · {lesson.manifest.title}", bold=True), ""]
-    explained: set[tuple[str, int | None]] = set()
-    for task in result.tasks:
-        number = lesson.tasks.index(lesson.task(task.id)) + 1
-        lines.append(_spread(f"Task {number} · {task.id}", marks(task), width))
-        if is_not_started(task):
-            lines += _wrap(f"Not started: {lesson.task(task.id).title}", "  ", width)
-        else:
-            for check in task.checks:
-                lines += _check(lesson, task, check, file, width, explained)
-            if waiting := sum(not c.passed_in and not c.failed_in for c in task.checks):
-                checks = "1 more check waits" if waiting == 1 else f"{waiting} more checks wait"
-                lines.append(style(f"  · {checks} for that to pass.", dim=True))
-        lines.append("")
+    if fault := _fault_of_the_whole_file(result):
+        lines += _marked(CROSS, "No task can be checked until this is mended", width)
+        for text in (fault.happened, advice_for(fault.happened) or "", _place(file, fault.line)):
+            lines += wrap(text, INDENT, width)
+        lines += [*_printed(fault.printed, width), ""]
+    else:
+        explained: set[tuple[str, int | None]] = set()
+        for task in result.tasks:
+            lines += [*_task(lesson, task, file, width, explained), ""]
     lines.append(_spread(f"Score: {marks(result)}", f"--seed {result.seed}", width))
-    for sentence in _closing(lesson, result, file):
-        lines += _wrap(sentence, "", width)
+    for sentence in [] if fault else _closing(lesson, result, file):
+        lines += wrap(sentence, "", width)
     return "\n".join(lines)
 
 
@@ -48,7 +48,7 @@ def hints(lesson: Lesson, result: Result, width: int) -> str:
     lines = []
     for number, hint in enumerate(stuck.hints[: workbook.next_hint(lesson, stuck)], start=1):
         lines.append(style(f"Hint {number} of {len(stuck.hints)} for {stuck.id}", bold=True))
-        lines += _wrap(hint, "  ", width)
+        lines += wrap(hint, "  ", width)
     return "\n".join(lines)
 
 
@@ -56,55 +56,70 @@ def marks(graded: Result | TaskResult) -> str:
     return f"{graded.score:g}/{graded.max_score:g}"
 
 
-def is_not_started(task: TaskResult) -> bool:
-    """True if the stub is all that is wrong. A fault elsewhere in the file must still show."""
-    basic = task.checks[0]
-    stub_fault = basic.happened.startswith("NotImplementedError")
-    own_fault = basic.line is not None or re.match(r"\w+Error\b|Your code ", basic.happened)
-    return task.untouched and not basic.passed and (stub_fault or not own_fault)
+def _is_a_fault(check: CheckResult) -> bool:
+    """Whether the code broke, as against giving a wrong answer or being still the stub."""
+    broke = check.line is not None or re.match(r"\w+Error\b|Your code ", check.happened)
+    return bool(broke) and not check.happened.startswith("NotImplementedError")
 
 
-def _check(
-    lesson: Lesson,
-    task: TaskResult,
-    check: CheckResult,
-    file: str,
-    width: int,
-    explained: set[tuple[str, int | None]],
+def _is_not_started(task: TaskResult) -> bool:
+    return task.untouched and not task.checks[0].passed and not _is_a_fault(task.checks[0])
+
+
+def _fault_of_the_whole_file(result: Result) -> CheckResult | None:
+    """A bad import, say, or a crash in `build`: it is no one task's."""
+    first, *others = (task.checks[0] for task in result.tasks)
+    alike = all((c.happened, c.line) == (first.happened, first.line) for c in others)
+    return first if others and alike and _is_a_fault(first) else None
+
+
+def _task(
+    lesson: Lesson, task: TaskResult, file: str, width: int, explained: set[tuple[str, int | None]]
 ) -> list[str]:
-    name = f"{check.name} (hidden)" if check.hidden else check.name
-    if check.passed:
-        return [*_marked(style("✓", fg="green"), name, width), *_printed(check, explained)]
-    if not check.failed_in:
-        return []
-    eras = f"({check.failed_in[0]})" if check.passed_in else ""
-    lines = _marked(style("✗", fg="red", bold=True), f"{name} {eras}", width)
-    if (check.happened, check.line) in explained:
-        return [*lines, f"{INDENT}The same cause as above."]
-    explained.add((check.happened, check.line))
-    lines += _wrap(check.happened, INDENT, width)
-    if check.passed_in:
-        lines += _wrap(
-            f"It works in one era only, {check.passed_in[0]}. Hosts speak both.", INDENT, width
-        )
-    lines += _wrap(check.why, INDENT, width)
-    line = check.line or task.line
-    where = f'{file}:{line} · read "{check.read}"' if line else f'{file} · read "{check.read}"'
-    lines += [style(row, dim=True) for row in _wrap(where, INDENT, width)]
-    return lines + _printed(check, explained)
+    number = lesson.tasks.index(lesson.task(task.id)) + 1
+    lines = [_spread(f"Task {number} · {task.id}", marks(task), width)]
+    if _is_not_started(task):
+        return lines + wrap(f"Not started: {lesson.task(task.id).title}", "  ", width)
+    # Output is shown under every failure. With none to show, one sample of it is enough.
+    failed = [check for check in task.checks if check.failed_in]
+    talkative = [c for c in failed if c.printed] or [c for c in task.checks if c.printed][:1]
+    for check in task.checks:
+        name = f"{check.name} (hidden)" if check.hidden else check.name
+        if check.passed:
+            lines += _marked(TICK, name, width)
+        elif check.failed_in:
+            era = f" ({check.failed_in[0]})" if check.passed_in else ""
+            lines += _marked(CROSS, name + era, width)
+            if (check.happened, check.line) in explained:
+                lines.append(f"{INDENT}The same cause as above.")
+                continue
+            explained.add((check.happened, check.line))
+            lines += _explanation(check, _place(file, check.line or task.line), width)
+        if check in talkative:
+            lines += _printed(check.printed, width)
+    if waiting := sum(not check.passed_in and not check.failed_in for check in task.checks):
+        checks = "1 more check waits" if waiting == 1 else f"{waiting} more checks wait"
+        lines.append(style(f"  · {checks} for that to pass.", dim=True))
+    return lines
 
 
-def _printed(check: CheckResult, explained: set[tuple[str, int | None]]) -> list[str]:
-    """All of it for a check that failed; otherwise the lines that have not been shown yet."""
-    rows = plain(check.printed).splitlines()
-    if check.passed:
-        rows = [row for row in dict.fromkeys(rows) if (row, None) not in explained]
-    explained.update((row, None) for row in rows)
-    if not rows:
-        return []
+def _explanation(check: CheckResult, place: str, width: int) -> list[str]:
+    one_era = [f"This passes in {era} only. Hosts speak both eras." for era in check.passed_in]
+    lines = wrap("\n".join([check.happened, *one_era, check.why]), INDENT, width)
+    where = wrap(f'{place} · read "{check.read}"', INDENT, width)
+    return lines + [style(row, dim=True) for row in where]
+
+
+def _place(file: str, line: int | None) -> str:
+    return f"{file}:{line}" if line else file
+
+
+def _printed(output: str, width: int) -> list[str]:
+    # A tool may run in several rounds and both eras, and print the same line each time.
+    rows = wrap("\n".join(line for line, _ in groupby(output.splitlines())), f"{INDENT}│ ", width)
     if len(rows) > MAX_PRINTED_LINES:
-        rows[MAX_PRINTED_LINES:] = ["..."]
-    return [style(f"{INDENT}Your code printed:", dim=True), *(f"{INDENT}│ {row}" for row in rows)]
+        rows[MAX_PRINTED_LINES:] = [f"{INDENT}│ ..."]
+    return [style(f"{INDENT}Your code printed:", dim=True), *rows] if rows else []
 
 
 def _closing(lesson: Lesson, result: Result, file: str) -> list[str]:
@@ -114,21 +129,23 @@ def _closing(lesson: Lesson, result: Result, file: str) -> list[str]:
     elif lesson.number in settings(lesson.root).hidden_checks:
         sentences.append("This covers the public checks. Your instructor also runs hidden ones.")
     stuck = next((task for task in result.tasks if not task.passed), None)
+    whole = len(result.tasks) == len(lesson.tasks)
     if stuck is None:
-        whole = len(result.tasks) == len(lesson.tasks)
         step = "nox -s progress" if whole else f"nox -s {lesson.name}"
         return [*sentences, f"Full marks{'' if whole else ' on this task'}. Next: {step}"]
-    if is_not_started(stuck):
-        sentences.append(f"Read lessons/{lesson.name}/index.md, then begin at {file}:{stuck.line}")
-    return [*sentences, f"For a hint on {stuck.id}: nox -s {lesson.name} -- --hint"]
+    if _is_not_started(stuck):
+        place = _place(file, stuck.line)
+        sentences.append(f"Read lessons/{lesson.name}/index.md, then begin at {place}")
+    only = "" if whole else f" --task {stuck.id}"
+    return [*sentences, f"For a hint on {stuck.id}: nox -s {lesson.name} -- --hint{only}"]
 
 
 def _marked(mark: str, text: str, width: int) -> list[str]:
-    first, *rest = _wrap(text, "    ", width)
+    first, *rest = wrap(text, "    ", width)
     return [f"  {mark} {first.lstrip()}", *rest]
 
 
-def _wrap(text: str, indent: str, width: int) -> list[str]:
+def wrap(text: str, indent: str, width: int) -> list[str]:
     wrapper = textwrap.TextWrapper(
         width, indent, indent, break_on_hyphens=False, break_long_words=False
     )

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from click import style
 
-from grader.feedback import marks
+from grader.feedback import marks, wrap
 from grader.results import Result
 
-POLL_SECONDS = 0.02
+POLL_SECONDS = 0.01
+MOST_NAMED = 4
 
 
 def saves(path: Path) -> Iterator[None]:
@@ -29,14 +30,17 @@ def saves(path: Path) -> Iterator[None]:
         time.sleep(POLL_SECONDS)
 
 
-def changes(before: Result, after: Result) -> list[str]:
+def changes(before: Result, after: Result, width: int) -> list[str]:
     passed_before = {c.name for task in before.tasks for c in task.checks if c.passed}
-    lines = []
-    for check in (check for task in after.tasks for check in task.checks):
-        if check.passed and check.name not in passed_before:
-            lines.append(style(f"  now passes: {check.name}", fg="green"))
-        elif check.failed_in and check.name in passed_before:
-            lines.append(style(f"  now fails:  {check.name}", fg="red"))
-    if not lines:
+    checks = [check for task in after.tasks for check in task.checks]
+    mended = [c.name for c in checks if c.passed and c.name not in passed_before]
+    broken = [c.name for c in checks if c.failed_in and c.name in passed_before]
+    if not mended and not broken:
         return ["Since the last save: no check changed."]
-    return [f"Since the last save: {marks(before)} → {marks(after)}", *lines]
+    lines = [f"Since the last save: {marks(before)} → {marks(after)}"]
+    for label, names, colour in (("now passes", mended, "green"), ("now fails", broken, "red")):
+        if len(names) > MOST_NAMED:
+            names[MOST_NAMED - 1 :] = [f"{len(names) - MOST_NAMED + 1} more"]
+        rows = wrap("\n".join(f"{label}: {name}" for name in names), "  ", width)
+        lines += [style(row, fg=colour) for row in rows]
+    return lines

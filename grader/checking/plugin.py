@@ -43,7 +43,7 @@ class Grading:
     def result(self) -> Result:
         self.errors += [f"{t.id} has no checks." for t in self.tasks.values() if not t.checks]
         if self.errors:
-            raise CourseError(f"Lesson {self.job.lesson.number} cannot be graded. {self.errors[0]}")
+            raise CourseError(f"Lesson {self.job.lesson.number} was not graded. {self.errors[0]}")
         return Result(self.job.lesson.number, self.job.seed, list(self.tasks.values()))
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
@@ -96,6 +96,9 @@ class Grading:
         self.process.wait_until_ready()
         homework = Homework(self.process, request.param, made)
         yield homework
+        if self.process.quit:
+            self.errors.append("You quit the debugger.")
+            request.session.shouldstop = True
         self.record(check_of(cast("pytest.Function", request.node).function), homework)
 
     def record(self, check: Check, homework: Homework) -> None:

@@ -29,6 +29,7 @@ class StudentProcess:
         self.channels = itertools.count(1)
         self.drivers: set[str] = set()
         self.alive = True
+        self.quit = False  # The student left the debugger with `q`.
         self._cause = "Your code ended its own process, as os._exit or a crash of Python does."
         self._debugging = False
         self._bytes = self._messages = 0
@@ -111,6 +112,9 @@ class StudentProcess:
             self._ready.set()
         elif event == "debugging":
             self._debugging = self._interactive
+        elif event == "quit" and self._debugging:
+            self.quit = True
+            self.kill()
         elif event == "readline" and self._debugging:
             self.link.send(EVENTS, sys.stdin.readline())
         elif event in ("stdout", "stderr") and self._debugging:

@@ -60,14 +60,13 @@ def command(
         job = Job(lesson, source, str(path.absolute()), task=task, interactive=True)
         job = replace(job, hidden_checks=True, seed=job.seed if seed is None else seed)
         result = grader(job)
-        width = min(shutil.get_terminal_size().columns, 100)
-        click.echo(f"\n{feedback.render(lesson, result, shown(path), width)}")
+        click.echo(f"\n{feedback.render(lesson, result, shown(path), width())}")
         if path == lesson.homework and not task:
             workbook.remember_marks(lesson, source, {t.id: t.score for t in result.tasks})
         if json_path:
             write_json(result, json_path)
         if hint:
-            click.echo(f"\n{feedback.hints(lesson, result, width)}")
+            click.echo(f"\n{feedback.hints(lesson, result, width())}")
         if trace:
             open_trace(lesson, result)
         return result
@@ -77,6 +76,10 @@ def command(
     passed = run(grade).passed
     sys.stdout.flush()
     os._exit(0 if passed else 1)  # Taking the SDK apart object by object would add a tenth.
+
+
+def width() -> int:
+    return min(shutil.get_terminal_size().columns, 100)
 
 
 def restore(lesson: Lesson) -> None:
@@ -96,7 +99,9 @@ def keep_grading(path: Path, run: Callable[[], Result]) -> None:
             except CourseError as error:
                 error.show()
             else:
-                click.echo("\n".join(["", *watch.changes(before, result)] if before else []))
+                click.echo(
+                    "\n".join(["", *watch.changes(before, result, width())] if before else [])
+                )
                 before = result
             click.echo(f"Watching {shown(path)}. Ctrl+C stops.")
     except KeyboardInterrupt:

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from types import FrameType
 from typing import Any
 
+from pydantic import ValidationError
+
 
 def describe(error: BaseException, filename: str) -> tuple[str, int | None]:
     """What went wrong and on which line, from under the SDK's wrappers and task groups."""
@@ -32,6 +34,10 @@ def _unwrapped(error: BaseException) -> Iterator[BaseException]:
 def _sentence(error: BaseException) -> str:
     if isinstance(error, SystemExit):
         return "Your code called sys.exit, which ends the whole server. Return or raise instead."
+    if isinstance(error, ValidationError):  # Its own text runs to a screen, with links.
+        first = error.errors()[0]
+        where = ".".join(map(str, (error.title, *first["loc"])))
+        return f"ValidationError in {where}: {first['msg']} (got {type(first['input']).__name__})."
     return f"{type(error).__name__}: {error}".removesuffix(": ")
 
 

@@ -40,7 +40,12 @@ class Keyboard(io.TextIOBase):
 def debug(frame: FrameType, link: Link, keyboard: Keyboard) -> None:
     import pdb  # Slow to import, and seldom needed.
 
+    class Debugger(pdb.Pdb):
+        def set_quit(self) -> None:  # End the whole run, or the next check would stop here again.
+            link.send(EVENTS, ["quit", None])
+            super().set_quit()
+
     link.send(EVENTS, ["debugging", None])
-    debugger = pdb.Pdb(stdin=keyboard, stdout=sys.stdout, nosigint=True)  # type: ignore[arg-type]
+    debugger = Debugger(stdin=keyboard, stdout=sys.stdout, nosigint=True)  # type: ignore[arg-type]
     debugger.use_rawinput = False
     debugger.set_trace(frame)

@@ -32,7 +32,7 @@ def graded(source, **options):
 def test_a_fault_is_named_with_its_line(code, message, others_score):
     result, text = graded(in_summarize_all(code))
     assert message in text
-    assert f"homework.py:{LINE} " in text
+    assert f"homework.py:{LINE}" in text
     assert "Traceback" not in text
     assert "site-packages" not in text
     assert result.tasks[0].score == 0
@@ -43,7 +43,7 @@ def test_a_fault_outside_the_tasks_shows_once_even_in_a_stub():
     result, text = graded(STUB.replace("import BaseModel", "import BaseModle"))
     assert result.score == 0
     assert text.count("cannot import name 'BaseModle'") == 1
-    assert text.count("The same cause as above.") == 2
+    assert "No task can be checked" in text
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_print_output_is_shown_and_cannot_drive_the_terminal():
 def test_code_for_one_era_is_told_which():
     _, text = graded(mistaken("handshake_only"), task="write_note")
     assert "(2026-07-28)" in text
-    assert "It works in one era only, 2025-11-25" in text
+    assert "This passes in 2025-11-25 only" in text
 
 
 def test_a_mistake_costs_marks_on_its_own_task_only():

@@ -59,6 +59,12 @@ def test_breakpoint_stops_in_the_students_code(course):
     assert "summarize_all()" in text
 
 
+def test_quitting_the_debugger_ends_the_run(course):
+    write(course, in_summarize_all("breakpoint()"))
+    code, text = run(course, "lesson", "07", typed="q\n")
+    assert (code, text.count("(Pdb)"), "You quit the debugger" in text) == (1, 1, True), text
+
+
 def test_trace_writes_the_failing_exchange(course):
     write(course, mistaken("always_asking"))
     _, text = run(course, "lesson", "07", "--task", "write_note", "--trace", BROWSER="echo")
