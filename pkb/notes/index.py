@@ -182,7 +182,7 @@ class Index:
                 modified = os.stat(os.path.join(self._folder.root, file)).st_mtime
         except NoteError as error:
             problem = f"{file} has a name that is not UTF-8." if "\ufffd" in file else str(error)
-            logger.warning("Skipped: %s", problem)
+            logger.warning("Skipped a file; list_notes says which and why.")
         # Look again next time if the fault may pass, or the clock has not ticked since the save.
         if problem or abs(time.time() - modified) < 0.02:
             signature = "unsure"
