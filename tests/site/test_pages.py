@@ -12,7 +12,7 @@ from grader.course import ROOT, read_text
 from grader.grading import grade_afresh
 from grader.job import Job
 from grader.mistakes import mistakes, with_mistake
-from lessons.guide import ported
+from lessons.guide.ported import main as run_ported
 from pkb.host.wire import MODES
 
 MESSAGES = re.findall(r"^### `(.*)`$", read_text(ROOT / "lessons/guide/troubleshooting.md"), re.M)
@@ -36,7 +36,7 @@ OLD_CODE = {
 
 @pytest.mark.parametrize("mode", MODES.values())
 async def test_the_ported_server_works_in_both_eras(mode, capsys):
-    await ported.main(mode)
+    await run_ported(mode)
     assert capsys.readouterr().out == "False {'result': 'Cooler water, better tea'}\n"
 
 
