@@ -1,6 +1,6 @@
 """Lesson 13's lab: two tests that both pass, and a broken server that shows which is worth having.
 
-It is also a test file: nox -s tests -- lessons/lesson13/lab.py
+It is also a test file: .nox/course/bin/python -m pytest lessons/lesson13/lab.py
 """
 
 from collections.abc import Callable

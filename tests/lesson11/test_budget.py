@@ -146,6 +146,8 @@ async def test_failure(homework, made):
     expect(failed.code == -32009, f"The model failed. Expected the error -32009, not {failed}.")
     expect(cause in failed.error.message, f"The cause, {cause!r}, is missing from {failed}.")
     expect(after.code == -32008, f"The only call was spent on a failure, yet next came {after}.")
+    _, after = await Session(homework, made, failures=[cause]).asks(10, 10, tokens=10)
+    expect(after.code == -32008, f"The last tokens were spent on a failure, yet next came {after}.")
 
 
 @check(

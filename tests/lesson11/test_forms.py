@@ -23,7 +23,11 @@ class Form:
         return self.willing
 
     async def ask(self, text):
-        expect(self.introductions, "A field was asked for before the user agreed to the form.")
+        expect(
+            self.introductions,
+            "A field was asked for before the user agreed to the form. Is `confirm` awaited?",
+            why="The user must know who is asking before they type anything.",
+        )
         expect(self.typing, f"{self.so_far}. That settles the form, yet next came {text!r}.")
         field, line = self.typing.pop(0)
         expect(field in text, f"{self.so_far}. Next should come {field!r}, but {text!r} did.")
@@ -31,10 +35,11 @@ class Form:
         self.so_far = f"The user {did} {field!r}"
         return line
 
-    async def shown(self, homework):
+    async def shown(self, homework, times=1):
+        """Show the form so many times through one client, and give the last answer."""
         params = ElicitRequestFormParams(message=self.message, requested_schema=self.schema)
-        batches = [[ElicitRequest(params=params)]]
-        [answer] = await self.server.put(
+        batches = [[ElicitRequest(params=params)]] * times
+        *_, answer = await self.server.put(
             homework, drivers.forms, batches, self.label, self.confirm, self.ask
         )
         expect(answer.result, f"The form should have been answered, but it got {answer}.")
@@ -111,7 +116,14 @@ async def test_empty_lines(homework, made):
     typing = [("folder", ""), ("topic", ""), ("stars", ""), ("title", title)]
     answer = await Form(made, fields, typing, required=["folder"]).shown(homework)
     expect_accepted(answer, {"folder": folder, "stars": 0, "title": title})
-    expect_accepted(await Form(made, {"topic": TEXT}, [("topic", "")]).shown(homework), {})
+    twice = Form(made, {"topic": TEXT}, [("topic", made.word()), ("topic", "")])
+    answer = await twice.shown(homework, times=2)
+    expect(
+        not answer.result.content,
+        f"A form came a second time and was left empty, yet the answer was {answer}.",
+        why="What the user typed into one form is no answer to the next.",
+    )
+    expect_accepted(answer, {})
 
 
 @check(

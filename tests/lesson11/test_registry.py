@@ -52,6 +52,12 @@ async def test_defaults(homework, made):
     values = await created(homework, {name: settings}, name, {"timeout": "0"})
     wanted = {"url": url, "retries": 0, "timeout": 0.0}
     expect(values == wanted, f"With defaults the factory should get {wanted}, not {values}.")
+    values = await created(homework, {name: settings}, name, {"url": ""})
+    expect(
+        values.get("url") == "",
+        f"The config gives url as '', yet the factory got {values}.",
+        why="Empty text is a value too. It is how a user clears a default.",
+    )
 
 
 @check(

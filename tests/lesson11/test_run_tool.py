@@ -66,6 +66,14 @@ async def test_when_to_ask(homework, made):
         "is marked only as not read-only": ({"read_only_hint": False}, 1),
         "is marked read-only": ({"read_only_hint": True}, 0),
         "is marked as not destructive": ({"destructive_hint": False}, 0),
+        "is marked as neither read-only nor destructive": (
+            {"read_only_hint": False, "destructive_hint": False},
+            0,
+        ),
+        "is marked read-only, and also destructive": (
+            {"read_only_hint": True, "destructive_hint": True},
+            0,
+        ),
     }
     names = {kind: made.word() for kind in kinds}
     server = ScriptedServer([tool(names[kind], **hints) for kind, (hints, _) in kinds.items()])

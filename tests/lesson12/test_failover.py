@@ -84,8 +84,9 @@ async def test_next(homework, made):
 )
 async def test_blank(homework, made):
     text = made.text(30)
-    [(answer, names, _)] = await routed(homework, made, ["", " \n", text])
+    [(answer, names, _), (blank, _, _)] = await routed(homework, made, ["", " \n", text], [" \n"])
     expect_reply(answer, text, names[2], "Two replies are blank and the third is not")
+    expect(not blank.text, f"The only candidate's reply was blank, yet the server got {blank}.")
 
 
 @check(
@@ -108,7 +109,11 @@ async def test_none(homework, made):
     after=test_none,
 )
 async def test_bounds(homework, made):
-    outage, refusal = await routed(homework, made, [DOWN] * 5, [REFUSES, made.text(30)])
+    scripts = [DOWN] * 5, [""] * 5, [REFUSES, made.text(30)]
+    outage, blanks, refusal = await routed(homework, made, *scripts)
     expect(len(outage[2]) == 3, f"With five models down, {len(outage[2])} were called; expected 3.")
+    expect(
+        len(blanks[2]) <= 3, f"Five models give blank replies, and {len(blanks[2])} were called."
+    )
     expect(len(refusal[2]) == 1, "The first model refused, yet the request went to another.")
     expect_empty(refusal[0], "The model refused")

@@ -14,6 +14,17 @@ async def list_tests(homework, prefix):
     return [name for name, _, _ in cases(homework, prefix)]
 
 
+async def stray_tests(homework, prefixes):
+    """What pytest would collect, but no task runs."""
+    return [
+        name
+        for name, value in vars(homework).items()
+        if (inspect.isclass(value) and name.startswith("Test"))
+        or (inspect.isfunction(value) and name.startswith("test"))
+        if not name.startswith(tuple(prefixes))
+    ]
+
+
 async def run_test(homework, prefix, index, mode, start_server):
     """None if the test passes; otherwise what went wrong, and on which line."""
 

@@ -18,6 +18,7 @@ from tests.lesson13 import drivers
 from tests.lesson13.servers import STYLES, Variant
 
 MAX_TESTS = 30
+PREFIXES = ["test_append_note", "test_search_notes", "test_summarize", "test_delete_note"]
 # Whether each server of a retrial is broken. There is always one of each kind.
 ORDERS = [order for order in itertools.product([False, True], repeat=4) if len(set(order)) == 2]
 
@@ -86,7 +87,13 @@ class Trial:
         passed = f"Your tests all passed on a server that {described}."
         if witnesses:
             fail(f"{passed} It went wrong during {witnesses[0]}, and no assert noticed.")
-        fail(f"{passed} No test gave it the chance to go wrong: a case is missing.")
+        missed = f"{passed} No test gave it the chance to go wrong"
+        if strays := await self.homework.run(drivers.stray_tests, PREFIXES):
+            fail(
+                f"{missed}. The grader did not run {', '.join(strays)}: this task's tests are "
+                f"the functions whose names begin with {self.prefix}."
+            )
+        fail(f"{missed}: a case is missing.")
 
     async def retry(self, index, name, bug):
         for broken in self.random.choice(ORDERS):
