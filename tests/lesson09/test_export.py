@@ -32,6 +32,9 @@ async def unpacked(visitor, link):
     expect(
         response.status_code == 200,
         f"GET {link.uri} with {READ} and {EXPORT} got {response.status_code}; expected 200.",
+        why="The link must lead to your route, whose path starts at the root of the server."
+        if response.status_code == 404
+        else None,
     )
     try:
         with zipfile.ZipFile(io.BytesIO(response.content)) as archive:
@@ -46,9 +49,9 @@ async def unpacked(visitor, link):
         )
 
 
-def expect_files(files, note_ids, described):
-    wanted = sorted(f"{note_id}.md" for note_id in note_ids)
-    expect(sorted(files) == wanted, f"{described} should hold {wanted}; it holds {sorted(files)}.")
+def expect_files(files, note_ids, described, why=None):
+    found, wanted = sorted(files), sorted(f"{note_id}.md" for note_id in note_ids)
+    expect(found == wanted, f"{described} should hold {wanted}; it holds {found}.", why=why)
 
 
 @check(
@@ -112,7 +115,10 @@ async def test_folder(homework, made):
             links = {folder: await link_to(client, folder=folder) for folder in inside}
         for folder, link in links.items():
             described = f"The zip of the folder {folder!r}, from {link.uri},"
-            expect_files(await unpacked(visitor, link), inside[folder], described)
+            why = (
+                "In a URL, & and # end a value unless they are encoded." if folder == odd else None
+            )
+            expect_files(await unpacked(visitor, link), inside[folder], described, why)
 
 
 @check(

@@ -30,18 +30,25 @@ async def test_host(homework, made):
 
 @check(
     "front_door",
-    "a port is part of the name",
+    "a port is part of the name, and no other name will do",
     why="Another port may be another program, and browsers treat it as another site.",
     read="Host and Origin",
 )
 async def test_port(homework, made):
     name, port = f"{made.word()}.example", made.random.randint(8000, 8999)
-    host, other = f"{name}:{port}", f"{name}:{port + 1}"
-    async with published_at(homework, made, f"https://{host}/mcp") as visitor:
+    host, other, chat = f"{name}:{port}", f"{name}:{port + 1}", f"{made.word()}.example"
+    async with published_at(homework, made, f"https://{host}/mcp", [f"https://{chat}"]) as visitor:
         status = await visitor.knock(Host=host)
         expect(status == 200, f"With a port in the URL, 'Host: {host}' got {status}; expected 200.")
         status = await visitor.knock(Host=other)
         expect(status == 421, f"The wrong port, 'Host: {other}', got {status}; expected 421.")
+        for whose, other in (("A web app's", chat), ("This machine's", f"localhost:{port}")):
+            status = await visitor.knock(Host=other)
+            expect(
+                status == 421,
+                f"{whose} name, 'Host: {other}', got {status}; expected 421.",
+                why="Host is the name that was called, and the server has one public name.",
+            )
 
 
 @check(
@@ -75,12 +82,18 @@ async def test_trusted_pages(homework, made):
 )
 async def test_other_pages(homework, made):
     host, chat = f"{made.word()}.example", f"{made.word()}.example"
-    others = [f"https://{made.word()}.example", f"http://{chat}", f"https://{chat}:444"]
+    others = [
+        f"https://{made.word()}.example",
+        f"http://{chat}",
+        f"https://{chat}:444",
+        f"http://{host}",
+        "http://localhost:6274",
+    ]
     async with published_at(homework, made, f"https://{host}/mcp", [f"https://{chat}"]) as visitor:
         for origin in others:
             status = await visitor.knock(Host=host, Origin=origin)
             expect(
                 status == 403,
-                f"'Origin: {origin}' is not trusted, but got {status}; expected 403. The one web "
-                f"app is https://{chat}.",
+                f"'Origin: {origin}' is not trusted, but got {status}; expected 403. The server is "
+                f"at https://{host}/mcp, and the one web app is https://{chat}.",
             )

@@ -20,6 +20,16 @@ def expect_status(visitor, wanted, described):
     expect(status == wanted, f"{described} got HTTP {status}; expected {wanted}.")
 
 
+def expect_plain_refusal(visitor, described):
+    expect_status(visitor, 403, described)
+    asked = parameters(visitor.response).get("scope")
+    expect(
+        not asked,
+        f"{described} got a 403 that tells the client to get {asked!r}, which would not help.",
+        why="The user would be sent to sign in again, and be refused again.",
+    )
+
+
 @check(
     "step_up",
     "append_note runs for a token that may write, and is a 403 for one that may only read",
@@ -114,13 +124,22 @@ async def test_unlisted(homework, made):
         async with visitor.client() as client:
             for tool in (made.word(), "initialize"):
                 await client.attempt(tool)
-                expect_status(visitor, 403, f"The tool {tool!r}, which is not in TOOL_SCOPES,")
+                expect_plain_refusal(visitor, f"The tool {tool!r}, which is not in TOOL_SCOPES,")
             with suppress(MCPError):
                 await client.sdk.get_prompt("whoami")
-            expect_status(visitor, 403, "prompts/get, which is not in METHOD_SCOPES,")
-            asked = parameters(visitor.response).get("scope")
-            expect(
-                not asked,
-                f"No scope allows prompts/get, yet the 403 tells the client to get {asked!r}.",
-                why="The user would be sent to sign in again, and be refused again.",
-            )
+            expect_plain_refusal(visitor, "prompts/get, which is not in METHOD_SCOPES,")
+
+
+@check(
+    "step_up",
+    "a call whose name is missing, or is not a string, is a 403 too",
+    why="The gate sees a message before the SDK has validated it, so `params` may hold anything.",
+    read="Task 3: step_up",
+    after=test_unlisted,
+)
+async def test_no_name(homework, made):
+    async with visit(homework, made, made.notes(0)) as visitor:
+        visitor.sign_in(READ, WRITE, EXPORT)
+        for params in ({}, {"name": ["whoami"]}):
+            await visitor.post("tools/call", params)
+            expect_plain_refusal(visitor, f"tools/call with the params {params}")

@@ -45,6 +45,10 @@ class Visitor:
             meta = {"protocolVersion": era, "clientCapabilities": {}, "clientInfo": client}
             params = {"_meta": {f"io.modelcontextprotocol/{k}": v for k, v in meta.items()}}
             headers |= {"MCP-Protocol-Version": era, "Mcp-Method": method}
+        return await self.post(method, params, **headers)
+
+    async def post(self, method, params, **headers):
+        """Send a request as it is, valid or not, and return the HTTP status."""
         headers["Accept"] = "application/json, text/event-stream"
         message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
         return (await self.web.post(self.url, json=message, headers=headers)).status_code

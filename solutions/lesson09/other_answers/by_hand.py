@@ -85,7 +85,7 @@ class JwtVerifier:
 def refusal(method: str, params: dict[str, Any], token: AccessToken, url: str) -> Response | None:
     """The 403 for a message that `token` does not allow, or None to let the message through."""
     is_call = method == "tools/call"
-    table, key = (TOOL_SCOPES, params["name"]) if is_call else (METHOD_SCOPES, method)
+    table, key = (TOOL_SCOPES, str(params.get("name"))) if is_call else (METHOD_SCOPES, method)
     if key not in table:
         return challenge(403, url, error="insufficient_scope")
     for scope in table[key]:
