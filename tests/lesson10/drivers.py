@@ -25,7 +25,7 @@ class Disk(UserDict):
     def __getitem__(self, note_id):
         self.now += self.delay
         if note_id == self.damaged:
-            raise OSError(f"cannot decode {self.data[note_id]!r}")
+            raise OSError(f"cannot read {note_id}") from UnicodeError(self.data[note_id])
         return self.data[note_id]
 
 
@@ -77,7 +77,7 @@ def tracing():
 
 
 async def serve(homework, line, notes, signals, delay=0, damaged=None, on_hold=None):
-    """Serve until the client hangs up, and return the metrics and spans among `signals`."""
+    """Serve until the client hangs up, and return what `Seen` holds, of the `signals` named."""
     for name in [name for name in os.environ if name.startswith("OTEL_")]:
         del os.environ[name]  # The student's own settings must not change their grade.
     meter, points = metering() if "metrics" in signals else (NoOpMeter("pkb"), list)
@@ -89,8 +89,17 @@ async def serve(homework, line, notes, signals, delay=0, damaged=None, on_hold=N
         await on_hold()
         await anyio.sleep_forever()
 
+    async def outermost(ctx, call_next):
+        try:
+            return await call_next(ctx)
+        except anyio.get_cancelled_exc_class():
+            cancelled.append(ctx.method)
+            raise
+
+    cancelled = []
     if on_hold:
         server.add_tool(hold)
+        server.middleware.insert(0, outermost)
     sdk_log = logging.getLogger("mcp")
     sdk_log.propagate = "sdk_log" in signals
     try:
@@ -98,14 +107,15 @@ async def serve(homework, line, notes, signals, delay=0, damaged=None, on_hold=N
             await bridge.carry(line, in_memory(server))
     finally:
         sdk_log.propagate = False
-    return {"points": points(), "spans": spans()}
+    return {"points": points(), "spans": spans(), "cancelled": cancelled}
 
 
 async def log_record(homework, error=None, **attributes):
-    """Log one record, as another library might. With `error`, its message is an exception."""
+    """Log one record, as another library might. With `error`, as `log.exception(error)` does."""
     record = logging.makeLogRecord(attributes)
     record.levelname = logging.getLevelName(record.levelno)
     if error:
         record.msg = PermissionError(error)
+        record.exc_info = PermissionError, record.msg, None
     with logging_to_stderr(homework):
         logging.root.handle(record)

@@ -1,8 +1,7 @@
-from mcp import MCPError
-from mcp.types import CallToolResult, ErrorData, Request
+from mcp.types import ErrorData
 
 from grader.checking import CANCEL, DECLINE, accept, check, expect
-from tests.lesson10.watching import watch
+from tests.lesson10.watching import call_by_hand, watch
 
 REFUSED = ErrorData(code=-1, message="The user said no.")
 
@@ -23,14 +22,7 @@ def expect_samples(seen, wanted, described):
 
 
 async def send_by_hand(client, made, answers):
-    """A call whose `inputResponses` are whatever we like. Returns its JSON-RPC error's code."""
-    params = {"name": "read_note", "arguments": {"note_id": made.id()}, "inputResponses": answers}
-    request = Request[dict, str](method="tools/call", params=params)
-    try:
-        await client.sdk.session.send_request(request, CallToolResult)
-    except MCPError as error:
-        return error.code
-    return None
+    await call_by_hand(client, arguments={"note_id": made.id()}, inputResponses=answers)
 
 
 @check(
@@ -103,6 +95,6 @@ async def test_unknown_action(homework, made):
 )
 async def test_wrong_shape(homework, made):
     async with watch(homework, {}, "metrics") as (client, seen):
-        for answers in ([made.word()], {"a": 7}, {"a": "model"}):
+        for answers in ([made.word()], {"a": 7}, {"a": "model"}, {"a": {"action": []}}):
             await send_by_hand(client, made, answers)
     expect_samples(seen, 0, "No answer came from a model")

@@ -72,7 +72,7 @@ async def test_blanks(homework, made):
 
 @check(
     "json_lines",
-    "a crash is logged by the class of its first cause, without its text",
+    "a crash is logged by the class of its root cause, without its text",
     why="An exception's message often quotes the data that it choked on.",
     read="What must stay out",
 )
@@ -81,23 +81,24 @@ async def test_crash(homework, made):
     homework.crashes_allowed = True
     async with watch(homework, {note_id: text}, "sdk_log", damaged=note_id) as (client, seen):
         await client.attempt("read_note", note_id=note_id)
-    seen.expect_no(text_of_the_note=text)
+    seen.expect_no(text_of_the_note=text, note_id=note_id)
     found = [line["exception"] for line in seen.lines if "exception" in line]
     expect(
-        found == ["OSError"],
-        f"read_note crashed with an OSError, but the log's 'exception' fields were {found}.",
-        why="The SDK wraps every crash in the same class, which tells you nothing.",
+        found == ["UnicodeError"],
+        f"read_note crashed with an OSError, whose cause was a UnicodeError. Expected the log's "
+        f"'exception' fields to be ['UnicodeError']; they were {found}.",
+        why="The SDK wraps every crash in the same class, and a chain may have any length.",
     )
 
 
 @check(
     "json_lines",
     "a message that is not a string is logged by its class",
-    why="Libraries write `log.error(error)`, and then the message is the exception itself.",
+    why="Libraries write `log.exception(error)`, and then the message is the exception itself.",
     read="Task 1: json_lines",
 )
 async def test_object_as_message(homework, made):
     note_id = made.id()
     seen = await logged(homework, error=f"{note_id}.md")
     seen.expect_no(note_id=note_id)
-    expect_fields(seen.lines[0], message="PermissionError")
+    expect_fields(seen.lines[0], message="PermissionError", exception="PermissionError")

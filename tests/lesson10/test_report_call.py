@@ -4,7 +4,7 @@ import anyio
 from mcp.types import INVALID_PARAMS
 
 from grader.checking import accept, check, expect
-from tests.lesson10.watching import watch
+from tests.lesson10.watching import call_by_hand, watch
 
 
 def expect_outcomes(seen, wanted, described):
@@ -20,7 +20,7 @@ def expect_series(seen, name, wanted, value="value"):
 @check(
     "report_call",
     "a tool call is logged with its request id, tool and outcome; other requests are not",
-    why="The request id is how you match a line of yours with a line in the host's log.",
+    why="The line says which tool ran and how it ended, and its id ties it to the host's log.",
     read="Task 2: report_call",
 )
 async def test_line(homework, made):
@@ -33,6 +33,7 @@ async def test_line(homework, made):
     expect(
         len(seen.calls) == 1,
         f"One tool call, among other requests, gave {len(seen.calls)} 'call' lines; expected 1.",
+        why="A call is over unless its result asks for input. A result may have no resultType.",
     )
     sent = next(f["message"] for f in client.frames if f["message"].get("method") == "tools/call")
     for key, value in {"request_id": sent["id"], "tool": "read_note", "outcome": "ok"}.items():
@@ -44,7 +45,7 @@ async def test_line(homework, made):
 @check(
     "report_call",
     "both kinds of error are logged and counted, and still reach the client",
-    why="A tool error comes back from call_next as a result. A protocol error is raised.",
+    why="A tool error is returned. A protocol error is raised, and not always as an MCPError.",
     read="Middleware",
 )
 async def test_errors(homework, made):
@@ -52,10 +53,15 @@ async def test_errors(homework, made):
         for _ in range(2):
             await client.attempt("read_note", note_id=made.id())
         reply = await client.attempt("tag_note", note_id=made.id())
+        await call_by_hand(client, arguments=7)
     expect(reply.code == INVALID_PARAMS, f"tag_note raised -32602, but the reply was {reply}.")
-    wanted = ["tool_error", "tool_error", "protocol_error"]
-    expect_outcomes(seen, wanted, "Two ToolErrors, then an MCPError")
-    counts = {"outcome=tool_error tool=read_note": 2, "outcome=protocol_error tool=tag_note": 1}
+    wanted = ["tool_error", "tool_error", "protocol_error", "protocol_error"]
+    expect_outcomes(seen, wanted, "Two ToolErrors, then an MCPError, then a malformed request")
+    counts = {
+        "outcome=tool_error tool=read_note": 2,
+        "outcome=protocol_error tool=tag_note": 1,
+        "outcome=protocol_error tool=read_note": 1,
+    }
     expect_series(seen, "pkb.calls", counts)
 
 
@@ -109,6 +115,11 @@ async def test_cancelled(homework, made):
             await client.attempt("hold")
         await homework.settle()
     expect_outcomes(seen, ["cancelled"], "The client gave up on a slow tool")
+    expect(
+        "tools/call" in seen.cancelled,
+        "Your middleware caught the cancellation, and did not raise it again.",
+        why="The code around yours then takes the call for one that ended by itself.",
+    )
 
 
 @check(

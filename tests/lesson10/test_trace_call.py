@@ -1,7 +1,7 @@
 from mcp.types import INVALID_PARAMS
 
 from grader.checking import accept, check, expect
-from tests.lesson10.watching import watch
+from tests.lesson10.watching import call_by_hand, watch
 
 
 def own_spans(seen, count):
@@ -99,11 +99,17 @@ async def test_status(homework, made):
         await client.call("read_note", note_id=next(iter(notes)))
         await client.attempt("read_note", note_id=made.id())
         reply = await client.attempt("tag_note", note_id=made.id())
+        await call_by_hand(client, arguments=7)
     expect(reply.code == INVALID_PARAMS, f"tag_note raised -32602, but the reply was {reply}.")
-    good, tool_error, protocol_error = own_spans(seen, 3)
+    good, tool_error, protocol_error, malformed = own_spans(seen, 4)
     expect(not failed(good), "The span of a call that succeeded is marked as an error.")
     expect(failed(tool_error), "The span of a tool error is not marked as an error.")
     expect(failed(protocol_error), "The span of an MCPError is not marked as an error.")
+    expect(
+        failed(malformed),
+        "The span of a malformed request is not marked as an error.",
+        why="Not every protocol error is raised as an MCPError.",
+    )
 
 
 @check(

@@ -1,8 +1,11 @@
 """Connect to the student's server, and gather the logs, metrics and spans that come out."""
 
 import json
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
+
+from mcp import MCPError
+from mcp.types import CallToolResult, Request
 
 from grader.checking import Line, fail
 from grader.student import bridge
@@ -14,6 +17,7 @@ class Seen:
     stderr: str = ""
     points: list = field(default_factory=list)
     spans: list = field(default_factory=list)
+    cancelled: list = field(default_factory=list)  # Methods whose cancellation reached the SDK.
 
     @property
     def lines(self):
@@ -63,6 +67,13 @@ def take_stderr(homework):
     """The log is the answer here, so keep it out of the feedback's "Your code printed"."""
     stderr, homework.stderr = homework.stderr, ""
     return stderr
+
+
+async def call_by_hand(client, **params):
+    """Call read_note with `params` that the SDK's client would not send."""
+    request = Request[dict, str](method="tools/call", params={"name": "read_note", **params})
+    with suppress(MCPError):
+        await client.sdk.session.send_request(request, CallToolResult)
 
 
 @asynccontextmanager
