@@ -223,7 +223,7 @@ def main() -> None:
             install(arguments.config_file.expanduser(), find_vault(arguments.vault))
             print(f"Added {NAME} to {arguments.config_file}. Restart the host.")
         else:
-            package(arguments.folder)
+            package(arguments.folder.expanduser())
             print(f"Made the project {arguments.folder}.")
     except SetupError as error:
         sys.exit(f"{NAME}: {error}")  # To stderr, which a host keeps in its log.

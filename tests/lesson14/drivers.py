@@ -27,12 +27,13 @@ async def scratch(homework, files):
 
 
 async def look(homework, root, name):
-    """A file's text and permissions, or None if there is nothing of that name."""
+    """A file's text, permissions and inode, or None if there is nothing of that name."""
     path = Path(root, name)
     if not path.exists():
         return None
     text = path.read_bytes().decode(errors="replace") if path.is_file() else ""
-    return {"text": text, "mode": path.stat().st_mode & 0o777}
+    status = path.stat()
+    return {"text": text, "mode": status.st_mode & 0o777, "inode": status.st_ino}
 
 
 @contextmanager

@@ -79,10 +79,16 @@ async def test_keeps_the_rest(homework, made):
     for servers, before in ((other, {"mcpServers": other | ours}), ({}, {})):
         text = json.dumps(settings | before, ensure_ascii=False)
         root = await homework.run(drivers.scratch, {CONFIG: text, f"{vault}/note.md": ""})
+        old = await homework.run(drivers.look, root, CONFIG)
         config = await installed(homework, root, vault)
         del config["mcpServers"]["my-notes"]
         wanted = settings | {"mcpServers": servers}
         expect(config == wanted, f"Beside our entry, the file should hold {wanted}, not {config}.")
+        expect(
+            (await homework.run(drivers.look, root, CONFIG))["inode"] != old["inode"],
+            "The file was written in place; expected a whole new one to replace it.",
+            why="A crash or a full disk in the middle of that write would leave half a file.",
+        )
 
 
 @check(

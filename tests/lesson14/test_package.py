@@ -1,4 +1,5 @@
 import re
+import sys
 import tomllib
 from email import message_from_string
 
@@ -52,7 +53,7 @@ async def test_version(homework, made):
 @check(
     "package",
     "it asks for a Python and an SDK that can run it, and for each package that it imports",
-    why="pip installs the newest that you allow, and a major version may break your imports.",
+    why="pip may install any version that you allow, however old or new.",
     read="A package",
 )
 async def test_requirements(homework, made):
@@ -65,9 +66,15 @@ async def test_requirements(homework, made):
             f"The file imports {name}, but the dependencies are {sorted(needs)}.",
             why="What another package happens to bring today, it may drop tomorrow.",
         )
+    built_in = sorted(needs.keys() & sys.stdlib_module_names)
+    expect(
+        not built_in,
+        f"The dependencies include {built_in}, from the standard library.",
+        why="pip would install whatever has that name on PyPI, or fail.",
+    )
     needs["Python"] = SpecifierSet(metadata.get("Requires-Python", ""))
     for name, good, bad in (
-        ("mcp", ["2.4.1", "2.4.9"], ["1.30.0", "2.3.0", "3.0.0"]),
+        ("mcp", ["2.4.1", "2.4.9"], ["1.30.0", "2.4.0", "3.0.0"]),
         ("Python", ["3.11.0", "3.14.0"], ["3.10.9"]),
     ):
         for version in good + bad:
