@@ -1,6 +1,7 @@
 """Every command of the course. Each runs in one shared environment, made on first use."""
 
 import hashlib
+import logging
 import os
 import shutil
 import subprocess
@@ -38,6 +39,8 @@ COMMANDS = {
 }
 
 nox.options.default_venv_backend = "none"
+# uv is optional, but nox reports its absence at every run, and that reads as a fault.
+logging.getLogger("nox").addFilter(lambda record: "uv binary not found" not in record.getMessage())
 
 
 def prepare(session: nox.Session) -> None:

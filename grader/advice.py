@@ -24,6 +24,7 @@ ADVICE = {
         "The client gave up after ten rounds. Either the tool asks too much, or a question changes "
         "from round to round and so is never seen as answered."
     ),
+    r"'coroutine' object is not callable": "Pass the async function itself, without calling it.",
     r"'coroutine' object|\(got coroutine\)": "An `await` is missing before an async call.",
     r"^ValidationError in \w+Output": "What the tool returned does not fit its return type.",
     r"^(Syntax|Indentation|Tab)Error": "Python cannot read the file, so none of it ran.",

@@ -4,4 +4,4 @@ import sys
 
 
 def main() -> None:
-    sys.exit("The finished pkb server was left out of this copy, since it answers the homework.")
+    sys.exit("The finished pkb server and host were left out of this copy: they hold the answers.")
