@@ -57,15 +57,20 @@ def test_every_other_message_in_troubleshooting_is_still_in_the_code():
     assert not {message for message in quoted if message not in code}
 
 
-def test_the_feedback_on_the_home_page_is_the_graders():
+@pytest.mark.parametrize(
+    ("page", "block"),
+    [
+        ("lessons/index.md", r"<pre>.*?\n(.*)</pre>"),
+        ("lessons/guide/students.md", r"```text\n(.*?)```"),
+        ("README.md", r"```text\n.*?\n(.*?)```"),
+    ],
+)
+def test_the_feedback_that_a_page_shows_is_the_graders(page, block):
     lesson = course.find_lesson("07")
-    if not lesson.solutions.exists():
-        pytest.skip("a handout has no solutions")
     [gather] = [mistake for mistake in mistakes(lesson) if mistake.id == "gather"]
     result = grade_afresh(Job(lesson, with_mistake(lesson, gather), task="summarize_all"))
     said = " ".join(feedback.without_colour(lesson, result, "homework.py").split())
 
-    terminal = re.search(r"<pre>(.*)</pre>", read_text(ROOT / "lessons/index.md"), re.DOTALL)
-    _command, *lines = html.unescape(re.sub(r"<.*?>", "", terminal[1])).splitlines()
-    for line in lines:
-        assert re.sub(r"homework.py:\d+", "", line).strip() in said
+    shown = re.search(block, read_text(ROOT / page), re.DOTALL)[1]
+    for line in html.unescape(re.sub(r"<.*?>", "", shown)).splitlines():
+        assert " ".join(re.sub(r"\S*homework.py:\d+", "", line).split()) in said
