@@ -8,6 +8,7 @@ import os
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Awaitable, Callable
 from functools import cache
 from pathlib import Path
@@ -38,6 +39,8 @@ class Runner:
     def run(self) -> NoReturn:
         sys.stdout, sys.stderr = self.outputs
         sys.breakpointhook = self.on_breakpoint
+        # Without its place, which for a forgotten `await` is somewhere in the SDK.
+        warnings.showwarning = lambda text, *_, **__: print(f"Warning: {text}", file=sys.stderr)
         # The SDK hides a crash from the client and logs it. That log is where we learn of it.
         sdk_log = logging.getLogger("mcp")
         sdk_log.handlers, sdk_log.propagate = [_CrashReporter(self)], False
