@@ -9,10 +9,9 @@ import pytest
 from filelock import FileLock
 from playwright.sync_api import sync_playwright
 
-from tests.peers.programs import HOW_TO_GET, find, run
+from tests.peers.programs import CACHE, HOW_TO_GET, find, run
 
 HERE = Path(__file__).parent
-CACHE = HERE.parent.parent / ".cache"
 
 
 @pytest.fixture(scope="session")
@@ -29,7 +28,7 @@ def node_modules(node):
     """The folder that holds the packages of package.json. Scripts beside it can import them."""
     folder, wanted = HERE / "node_modules", (HERE / "package.json").read_bytes()
     installed = folder / ".installed.json"
-    CACHE.mkdir(exist_ok=True)
+    CACHE.mkdir(parents=True, exist_ok=True)
     with FileLock(CACHE / "npm.lock"):
         if not installed.exists() or installed.read_bytes() != wanted:
             run(
@@ -63,7 +62,7 @@ def python_with_mcp_1():
     """A Python that has the last 1.x SDK, which cannot share an environment with ours."""
     folder = CACHE / "mcp-1.30"
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    CACHE.mkdir(exist_ok=True)
+    CACHE.mkdir(parents=True, exist_ok=True)
     with FileLock(CACHE / "mcp-1.30.lock"):
         if not (python.exists() and (folder / "installed").exists()):
             run(sys.executable, "-m", "venv", "--clear", "--without-pip", folder)

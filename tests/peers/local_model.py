@@ -14,10 +14,9 @@ import httpx2
 import pytest
 from filelock import FileLock
 
-from tests.peers.programs import run
+from tests.peers.programs import CACHE, run
 
 HERE = Path(__file__).parent
-CACHE = HERE.parent.parent / ".cache"
 REPOSITORY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 NAME = "smollm2-135m"
 
@@ -25,7 +24,7 @@ NAME = "smollm2-135m"
 def model_file():
     """Downloaded and converted on first use, and kept."""
     path = CACHE / f"{NAME}.gguf"
-    CACHE.mkdir(exist_ok=True)
+    CACHE.mkdir(parents=True, exist_ok=True)
     with FileLock(CACHE / f"{NAME}.lock"):
         if not path.exists():
             with tempfile.TemporaryDirectory(dir=CACHE) as folder:

@@ -2,9 +2,11 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
+CACHE = Path(__file__).parents[2] / ".nox" / "peers"  # Not .cache/: Zensical empties that.
 HOW_TO_GET = {
     "node": "Install Node.js 22.19 or later (`micromamba install -c conda-forge nodejs=22`).",
     "npm": "It comes with Node.js (`micromamba install -c conda-forge nodejs=22`).",
