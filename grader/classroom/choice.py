@@ -7,11 +7,12 @@ from pathlib import Path
 
 from grader import stubs
 from grader.classroom.files import File, in_archive, in_download, on_disk
-from grader.classroom.students import Student
+from grader.classroom.students import Student, Upload
 from grader.course import MAX_FILE_BYTES, CourseError, Lesson, decode, lessons, number_in
 
 MAX_ARCHIVES = 10
 MAX_CANDIDATES = 50
+DEFINITION = re.compile(rb"^(?:async def|def|class) (\w+)", re.M)
 
 
 class Ungraded(Exception):
@@ -28,19 +29,14 @@ class Chosen:
 
 
 def homework_of(student: Student, lesson: Lesson) -> Chosen:
-    """The newest upload that holds a homework file counts: a resubmission replaces the last."""
     try:
-        uploads = [student.uploads[number] for number in sorted(student.uploads, reverse=True)]
-        opened = [(upload, list(_opened(upload.files))) for upload in uploads]
-        for upload, files in opened:
-            if named := [file for file in _python(files, lesson) if _is_named_homework(file)]:
-                return _only(named, lesson, upload.late)
-        everything = [file for _, files in opened for file in files]
-        if others := _python(everything, lesson):
-            return _only(others, lesson, any(upload.late for upload in uploads))
+        late = {file: upload.late for upload in _latest(student) for file in _opened(upload.files)}
+        if candidates := _candidates(_python([*late], lesson), lesson):
+            source, file = _only(candidates, lesson)
+            return Chosen(source, file.path, late[file])
     except CourseError as error:
         raise Ungraded("rejected", error.message) from None
-    names = [file.path for file in everything if file.open] or ["no ordinary file"]
+    names = sorted(file.path for file in late if file.open) or ["no ordinary file"]
     found = ", ".join(names[:5]) + (", ..." if names[5:] else "")
     raise Ungraded("missing", f"There is no homework.py for lesson {lesson.number} in: {found}.")
 
@@ -51,6 +47,16 @@ def homework_in(path: Path, lesson: Lesson) -> Chosen:
     loose = on_disk(path, (path.name,))
     student.uploads[0].files = in_download(path) if path.is_dir() else [loose]
     return homework_of(student, lesson)
+
+
+def _latest(student: Student) -> list[Upload]:
+    """An upload replaces one of the same name. Two names may be two files of one submission."""
+    latest = {}
+    for _, upload in sorted(student.uploads.items()):
+        name = upload.files[0].parts[0].lower() if upload.files else ""
+        name = re.sub(r"(-\d+| ?\(\d+\))+(?=\.)", "", name)  # Canvas and browsers number copies.
+        latest["homework.py" if name == "submission.zip" else name] = upload
+    return [*latest.values()]
 
 
 def _opened(files: list[File]) -> Iterator[File]:
@@ -74,34 +80,46 @@ def _python(files: list[File], lesson: Lesson) -> list[File]:
         for file in files
         if file.open
         and re.search(r"(?i)\.py(\.txt)?$", file.path)
-        and file.parts[-1] not in ("conftest.py", "lab.py")
+        and not re.fullmatch(r"(conftest|lab|lab_[a-z]+)\.py", file.parts[-1])
         and not is_elsewhere(file)
     ]
 
 
-def _is_named_homework(file: File) -> bool:
-    return "homework" in file.parts[-1].lower()
-
-
-def _only(files: list[File], lesson: Lesson, late: bool) -> Chosen:
+def _candidates(files: list[File], lesson: Lesson) -> list[File]:
+    """The files that are named as the homework is, or define what its stub defines."""
     # In a copy of the whole course, the student's file is the one that they were told to edit.
     files = [file for file in files if file.parts[-3:-1] == ("lessons", lesson.name)] or files
+    named = [file for file in files if re.match(r"(?i)homework[\W\d]*\.py", file.parts[-1])]
+    if len(files) > MAX_CANDIDATES:
+        files = named or files
     if len(files) > MAX_CANDIDATES:
         raise Ungraded("ambiguous", f"There are {len(files)} files that could be the homework.")
-    texts = {decode(file.read(MAX_FILE_BYTES), file.path): file.path for file in files}
+    ours = {*DEFINITION.findall(stubs.stub(lesson).encode())}
+    needed = len(ours) if named else 1  # Beside the homework, a helper may share a name or two.
+    shared = {file: ours & {*DEFINITION.findall(file.read(MAX_FILE_BYTES))} for file in files}
+    return [file for file in files if file in named or len(shared[file]) >= needed]
+
+
+def _only(files: list[File], lesson: Lesson) -> tuple[str, File]:
+    texts = {decode(file.read(MAX_FILE_BYTES), file.path): file for file in files}
+    faults = {source: _why_not(source, lesson) for source in texts}
+    if all(faults.values()):
+        raise Ungraded("missing", " ".join(f"{texts[s].path} {why}." for s, why in faults.items()))
+    texts = {source: file for source, file in texts.items() if not faults[source]}
     if len(texts) > 1:
         texts.pop(stubs.stub(lesson), None)
     if len(texts) > 1:
-        paths = ", ".join(sorted(texts.values()))
+        paths = ", ".join(sorted(file.path for file in texts.values()))
         raise Ungraded("ambiguous", f"These differ: {paths}. Keep one, and grade again.")
-    [(source, path)] = texts.items()
-    if other := _meant_for_another(source, lesson):
-        raise Ungraded("missing", f"{path} is the homework of lesson {other.number}.")
-    return Chosen(source, path, late)
+    return texts.popitem()
 
 
-def _meant_for_another(source: str, lesson: Lesson) -> Lesson | None:
+def _why_not(source: str, lesson: Lesson) -> str | None:
+    if not source.strip():
+        return "is empty"
     marked = stubs.marked_tasks(source)
-    if not marked or marked >= {task.id for task in lesson.tasks}:
-        return None
-    return next((n for n in lessons(lesson.root) if marked == {t.id for t in n.tasks}), None)
+    if marked and not marked >= {task.id for task in lesson.tasks}:
+        for other in lessons(lesson.root):
+            if marked == {task.id for task in other.tasks}:
+                return f"is the homework of lesson {other.number}"
+    return None

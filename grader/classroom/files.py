@@ -51,21 +51,29 @@ def on_disk(path: Path, parts: tuple[str, ...]) -> File:
 
 def in_download(path: Path) -> list[File]:
     """All that the instructor pointed at: a folder, or a zip of any size."""
-    if path.is_dir():
-        return list(_in_folder(path, ()))
     try:
-        return _without_clutter(_in_zip(_open_zip(path)))
+        if path.is_dir():
+            return list(_in_folder(path, ()))
+        # macOS writes names in UTF-8 without saying so.
+        return _without_clutter(_in_zip(zipfile.ZipFile(path, metadata_encoding="utf-8")))
+    except UnicodeDecodeError:
+        raise CourseError(
+            f"The names in {path} are not UTF-8. Unpack it, and name the folder instead."
+        ) from None
     except (OSError, zipfile.BadZipFile) as error:
         raise CourseError(f"{path} is neither a folder nor a zip that opens: {error}") from None
 
 
-def in_archive(archive: File) -> list[File]:
-    """The files in one student's archive, with the archive's own path in front of theirs."""
+def in_archive(archive: File, names: str = "cp437") -> list[File]:
+    """The files in one student's archive, with the archive's own path in front of theirs.
+
+    `names` is the encoding of the names in a zip that does not say. No name fails in the default.
+    """
     content = archive.read(MAX_ARCHIVE_BYTES)
     try:
         _within_limits(len(content), 0)
         if archive.parts[-1].lower().endswith(".zip"):
-            opened = _open_zip(io.BytesIO(content))
+            opened = zipfile.ZipFile(io.BytesIO(content), metadata_encoding=names)
             _within_limits(sum(m.file_size for m in opened.filelist), len(opened.filelist))
             members = list(_in_zip(opened))
         else:
@@ -91,13 +99,6 @@ def _in_folder(folder: Path, parts: tuple[str, ...]) -> Iterator[File]:
         yield on_disk(path, below) if entry.is_file(follow_symlinks=False) else File(below, None)
         if entry.is_dir(follow_symlinks=False) and os.access(path, os.R_OK | os.X_OK):
             yield from _in_folder(path, below)
-
-
-def _open_zip(file: Path | IO[bytes]) -> zipfile.ZipFile:
-    try:
-        return zipfile.ZipFile(file, metadata_encoding="utf-8")  # macOS writes it, and says not.
-    except UnicodeDecodeError:
-        return zipfile.ZipFile(file)
 
 
 def _in_zip(archive: zipfile.ZipFile) -> Iterator[File]:

@@ -30,13 +30,14 @@ class Student:
 
 
 def students_in(path: Path) -> list[Student]:
-    students: dict[str, Student] = {}
+    students: dict[tuple[str, str], Student] = {}
     for file in _unwrapped(in_download(path)):
         if len(file.parts) == 1 and file.path.lower().endswith(".csv"):
             continue  # The instructor's own sheet.
         found = _read_name(file)
         student = Student(found["name"], found.get("id") or "")
-        student = students.setdefault(student.id or student.name, student)
+        # Not by the id alone: in "ada_2027_01_15.py" it is a year, and the whole class shares it.
+        student = students.setdefault((student.name, student.id), student)
         upload = student.uploads[int(found.get("upload") or 0)]
         upload.late |= bool(found.get("late"))
         upload.files.append(replace(file, parts=(found["file"] or file.parts[0], *file.parts[1:])))
@@ -68,7 +69,8 @@ def _unwrapped(files: list[File]) -> list[File]:
     if len({file.parts[0] for file in files}) != 1 or _lms_name(files[0].parts[0]):
         return files
     try:
-        below = in_archive(files[0]) if len(files[0].parts) == 1 and files[0].is_archive else files
+        is_packed = len(files[0].parts) == 1 and files[0].is_archive
+        below = in_archive(files[0], names="utf-8") if is_packed else files
     except CourseError:
         return files
     inside = _unwrapped([replace(f, parts=f.parts[1:]) for f in below if len(f.parts) > 1])

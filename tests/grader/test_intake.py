@@ -10,10 +10,13 @@ import pytest
 
 from grader import stubs
 from grader.classroom import files
-from grader.classroom.choice import Ungraded, homework_of
+from grader.classroom.choice import Ungraded, homework_in, homework_of
 from grader.classroom.students import students_in
-from grader.course import CourseError, find_lesson
+from grader.course import CourseError, find_lesson, lessons
 from tests.grader.course_copy import LESSON, STUB
+
+ANSWER = "class TitleForm: ...\ndef build(notes): ..."
+OTHER_ANSWER = ANSWER.replace("...", "pass")
 
 
 def zipped(members):
@@ -67,8 +70,8 @@ def test_a_folder_or_an_archive_for_each_student(tmp_path):
         "b/homework.py": STUB,
         "c.tar.gz": tarred({"./homework.py": "c"}),
         "d.zip": zipped(whole_course),
-        "e/outer.zip": zipped({"inner.zip": zipped({"hw7.py": "e"})}),
-        "f.py": "f",
+        "e/outer.zip": zipped({"inner.zip": zipped({"homework.py.txt": "e"})}),
+        "f.zip": zipped({"homework.py": "f", "helper.py": "no"}),
         unicodedata.normalize("NFD", "é/homework.py"): "é",
         "roster.csv": "no",
         ".DS_Store": "no",
@@ -94,6 +97,42 @@ def test_a_canvas_download(tmp_path, wrapping):
     assert found(path) == {"studenta": "second (late)", "étudiantb": "b", "anon_Xy7Qa": "c (late)"}
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "outcome"),
+    [
+        (("homework.py", ANSWER), ("test_homework.py", "import homework"), ANSWER),
+        (("homework.py", STUB), ("my_answers.py", ANSWER), ANSWER),
+        (("homework.py", ""), ("my_answers.py", ANSWER), ANSWER),
+        (("hw7.py", ANSWER), ("hw5.py", stubs.stub(find_lesson("05"))), ANSWER),
+        (("hw7.py", OTHER_ANSWER), ("hw7 (1)-2.py", ANSWER), ANSWER),
+        (("submission.zip", b"cut short"), ("homework.py", ANSWER), ANSWER),
+        (("homework.py", ANSWER), ("homework_old.py", OTHER_ANSWER), "ambiguous"),
+        (("homework.py", OTHER_ANSWER), ("final.py", ANSWER), "ambiguous"),
+    ],
+    ids=range(8),
+)
+def test_which_of_two_canvas_uploads_counts(tmp_path, first, second, outcome):
+    members = {f"s_11_500_{first[0]}": first[1], f"s_11_501_{second[0]}": second[1]}
+    assert found(lay_out(tmp_path, members))["s"].startswith(outcome)
+
+
+def test_no_other_file_of_a_lessons_folder_is_taken_for_the_homework():
+    for lesson in lessons():
+        assert homework_in(lesson.folder, lesson).path == "homework.py"
+
+
+def test_a_date_in_the_names_does_not_make_one_student_of_two(tmp_path):
+    members = {"a_2027_01_15.py": ANSWER, "b_2027_01_16.py": OTHER_ANSWER}
+    assert found(lay_out(tmp_path, members)) == {"a": ANSWER, "b": OTHER_ANSWER}
+
+
+def test_names_in_an_old_windows_encoding(tmp_path):
+    packed = zipped({"s/homework.py": "1", "s/resumX.pdf": ""}).replace(b"resumX", b"resum\x82")
+    assert found(lay_out(tmp_path, {"a.zip": packed, "b.py": ANSWER}))["a"] == "1"
+    with pytest.raises(CourseError, match="Unpack it"):
+        students_in(tmp_path / "a.zip")
+
+
 def test_a_moodle_download_keeps_namesakes_apart(tmp_path):
     members = {
         "Student A_7_assignsubmission_file_/homework.py": "7",
@@ -117,6 +156,9 @@ def test_a_class_of_one(tmp_path, path):
         ({"s/homework.py": "1", "s.zip": zipped({"homework.py": "2"})}, "ambiguous"),
         ({"s/essay.pdf": ""}, "missing: There is no homework.py for lesson 07 in: s/essay.pdf"),
         ({"s/lesson08/homework.py": "8"}, "missing"),
+        ({"s/scratch.py": "print(1)"}, "missing"),
+        ({"s/homework.py": "\n"}, "missing: s/homework.py is empty"),
+        ({"s/homework.py": ANSWER.encode("utf-16-le")}, "rejected: s/homework.py is not UTF-8"),
         ({"s/homework.py": stubs.stub(find_lesson("05"))}, "is the homework of lesson 05"),
         ({"s/homework.py": "é".encode("utf-16")}, "rejected: s/homework.py is not UTF-8"),
         ({"s/homework.py": "#" * 1_000_001}, "rejected: s/homework.py is over the limit"),
