@@ -1,13 +1,13 @@
 """`nox -s diff`"""
 
 import difflib
-import html
 from pathlib import Path
 
 import click
 
 from grader import stubs
 from grader.classroom.choice import Ungraded, homework_in
+from grader.classroom.comparison import side_by_side
 from grader.course import CourseError, Lesson, find_lesson, read_text, shown
 from grader.terminal import plain
 
@@ -33,10 +33,8 @@ def command(name: str, path: Path | None, page: Path | None) -> None:
     theirs = (submitted(path, lesson) if path else stubs.stub(lesson)).splitlines()
     names = plain(shown(path)) if path else "the stub", shown(lesson.reference())
     if page:
-        left, right = map(html.escape, names)
-        table = difflib.HtmlDiff(wrapcolumn=80).make_file(theirs, reference, left, right)
         try:
-            page.write_text(table, encoding="utf-8")
+            page.write_text(side_by_side(theirs, reference, names), encoding="utf-8")
         except OSError as error:
             raise CourseError(f"Cannot write {page}: {error.strerror}.") from None
         click.echo(f"Wrote {page}")
