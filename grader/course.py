@@ -94,7 +94,7 @@ class Lesson:
 
     def fingerprint(self, source: str) -> str:
         """Changes whenever the marks for `source` might: with it, the checks or the points."""
-        checks = sorted([*self.checks.glob("*.py"), *self.hidden_checks.glob("*.py")])
+        checks = sorted([*self.checks.rglob("*.py"), *self.hidden_checks.rglob("*.py")])
         parts = [source.encode(), repr(self.tasks).encode(), *map(Path.read_bytes, checks)]
         return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
@@ -147,10 +147,14 @@ def settings(root: Path = ROOT) -> Settings:
 
 
 def read_table(path: Path, table: type[AnyTable]) -> AnyTable:
+    text = read_text(path)
     try:
-        return table.model_validate(tomllib.loads(read_text(path)))
+        return table.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
-        raise CourseError(f"{shown(path)} is not valid TOML: {error}") from None
+        at = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(at[1]) - 1 if at else -1]
+        # Escaped, since a curly quote or a no-break space looks much like the right character.
+        raise CourseError(f"{shown(path)} is not valid TOML: {error}. Mend {line!a}") from None
     except ValidationError as error:
         faults = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
         raise CourseError(f"Mend {shown(path)}: {faults}") from None
@@ -168,6 +172,8 @@ def decode(content: bytes, name: str) -> str:
     """The text of a file that a person saved, with plain line ends."""
     if len(content) > MAX_FILE_BYTES:
         raise CourseError(f"{name} is over the limit of {MAX_FILE_BYTES:,} bytes.")
+    if b"\0" in content:
+        raise CourseError(f"{name} is not UTF-8 text: it holds a NUL. Save it again as UTF-8.")
     try:
         return re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))
     except UnicodeDecodeError:

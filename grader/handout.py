@@ -49,7 +49,7 @@ def write_handout(target: Path, lessons: list[Lesson]) -> None:
 
 def settings_for(lessons: list[Lesson]) -> str:
     """What a copy must know of the instructor's settings: the points, and where checks hide."""
-    hidden = [lesson.number for lesson in lessons if any(lesson.hidden_checks.glob("test_*.py"))]
+    hidden = [lesson.number for lesson in lessons if any(lesson.hidden_checks.rglob("test_*.py"))]
     lines = [f"hidden_checks = {json.dumps(hidden)}"]
     for lesson in lessons:
         lines += ["", f"[points.{lesson.number}]", *(f"{t.id} = {t.points}" for t in lesson.tasks)]

@@ -51,7 +51,12 @@ def command(
     sheet = Sheet(sheet_path, lesson, column) if sheet_path else None
     students = students_in(submissions)
     # If the checks do not load, say so once rather than once for each student.
-    grade_afresh(Job(lesson, "", isolation=isolation, hidden_checks=True, fail_fast=True))
+    trial = grade_afresh(Job(lesson, "", isolation=isolation, hidden_checks=True, fail_fast=True))
+    hidden = [check.hidden for task in trial.tasks for check in task.checks]
+    click.echo(
+        f"Lesson {lesson.number}: {trial.max_score:g} points, "
+        f"{hidden.count(False)} public checks and {hidden.count(True)} hidden."
+    )
     try:
         claim(out, lesson, submissions)
         saved = grade_all(students, lesson, isolation, out, jobs)
@@ -63,7 +68,10 @@ def command(
         write_grades(out / "grades.csv", lesson, records())
         write_report(out / "report.html", lesson, records())
     except OSError as error:
-        raise CourseError(f"Cannot write to {out}: {error}. Mend that and run again.") from None
+        raise CourseError(
+            f"Cannot write to {out}: {error}. If a spreadsheet has the file open, close it. "
+            "Then run again."
+        ) from None
     summarize(records(), out)
 
 
@@ -99,8 +107,10 @@ def fill_in(sheet: Sheet, records: Iterator[Record], out: Path) -> list[Record]:
     """Write the sheet's copy, and return the students on it who handed nothing in."""
     for record in records:
         if not sheet.enter(record):
-            click.echo(plain(f"  {record.student}: has no one row; enter it by hand."))
+            click.echo(plain(f"  {record.student}: fits no row, or several. Enter it by hand."))
     sheet.save(copy := out / f"{sheet.path.stem}-filled.csv")
+    out_of = sheet.entries[0].maximum or f"{sheet.max_score:g}, as the sheet gives no maximum"
+    click.echo(f"Entered {sheet.entered} grades under {sheet.title!r}, out of {out_of}.")
     click.echo(f"The sheet to upload is {copy}")
     reason = "On the sheet, with no submission."
     absent = (entry for entry in sheet.entries if not entry.taken)

@@ -3,7 +3,12 @@
 import csv
 import json
 
-from tests.grader.course_copy import REFERENCE, STUB, mistaken, run
+import pytest
+
+from grader.classroom.records import Record
+from grader.classroom.report import write_report
+from grader.course import CourseError, Settings, read_table
+from tests.grader.course_copy import LESSON, REFERENCE, STUB, mistaken, run
 
 HIDDEN_CHECK = """
 from grader.checking import check, expect
@@ -43,6 +48,8 @@ def test_a_class_is_graded_and_a_rerun_does_only_what_is_left(course):
     (course / "book.csv").write_text(f"Student,ID,Section,Lesson 07 (9)\n{rows}", "utf-8")
     code, text = grade(course, "--trust", "--sheet", "book.csv")
     assert code == 0, text
+    assert "public checks and 0 hidden" in text
+    assert "Entered 3 grades under 'Lesson 07 (9)', out of 10" in text
     assert {name: (row["score"], row["status"]) for name, row in grades(course).items()} == {
         "right": ("10", "graded"),
         "'=SUM(A1)": ("9.33", "graded"),
@@ -84,6 +91,24 @@ def test_the_instructors_points_and_hidden_checks_count(course):
     code, text = grade(course, "--trust")
     assert (code, "Its checks do not load" in text) == (1, True)
     assert grades(course)["right"]["score"] == "18"
+
+
+def test_the_report_counts_a_cause_once_and_a_task_not_begun_as_no_mistake(tmp_path):
+    def failing_every_task(message):
+        check = {"name": "it works", "passed": False, "ran": True, "message": message}
+        tasks = [{"id": task.id, "checks": [check]} for task in LESSON.tasks]
+        return Record(student="s", status="graded", result={"score": 0, "tasks": tasks})
+
+    records = map(failing_every_task, ["NotImplementedError: todo", "SyntaxError: oops"])
+    write_report(tmp_path / "report.html", LESSON, records)
+    report = (tmp_path / "report.html").read_text("utf-8")
+    assert (report.count("SyntaxError"), report.count("NotImplementedError")) == (1, 0)
+
+
+def test_a_settings_file_that_is_not_toml_shows_the_unseen_character(tmp_path):
+    (tmp_path / "settings.toml").write_text("[points.07]\nwrite_note =\xa06\n", "utf-8")
+    with pytest.raises(CourseError, match=r"line 2.*write_note =\\xa06"):
+        read_table(tmp_path / "settings.toml", Settings)
 
 
 def test_without_a_sandbox_nothing_runs(course, tmp_path):

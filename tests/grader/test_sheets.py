@@ -56,6 +56,8 @@ def test_moodle_gets_the_scaled_score_and_nothing_else_changes(tmp_path):
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: text.replace("\n", "\n\n,,,\n"),
         lambda text: text.replace(", ", "_").replace(",", ";"),
+        lambda text: text.replace(" ", "\N{NO-BREAK SPACE}"),
+        lambda text: text.replace("Points Possible", "Points possibles"),
         lambda text: "Spring term\n" + text.upper(),
     ],
 )
@@ -75,8 +77,9 @@ def test_a_canvas_column_by_title_or_id(tmp_path, column):
     assert filled(tmp_path, CANVAS, column, id="11")[3][4:6] == ["7.25", ""]
 
 
-def test_another_lessons_column_is_never_taken_for_ours(tmp_path):
-    only_06 = "Student,ID,Section,Lesson 06 (501)\nA,11,One,9\n"
+@pytest.mark.parametrize("title", ["Lesson 06", "Homework 6"])
+def test_another_lessons_column_is_never_taken_for_ours(tmp_path, title):
+    only_06 = f"Student,ID,Section,{title} (501)\nA,11,One,9\n"
     with pytest.raises(CourseError, match="--column"):
         filled(tmp_path, only_06, id="11")
 
@@ -90,6 +93,23 @@ def test_a_name_that_fits_two_rows_is_entered_in_neither(tmp_path):
     (tmp_path / "in.csv").write_text(MOODLE.replace("Student B", "Student A"), "utf-8")
     sheet = Sheet(tmp_path / "in.csv", LESSON, None)
     assert not sheet.enter(Record(student="Student A", status="graded", result={"score": 1}))
+
+
+def test_a_folder_named_by_a_number_is_not_matched_with_an_earlier_grade(tmp_path):
+    (tmp_path / "in.csv").write_text(CANVAS, "utf-8")
+    sheet = Sheet(tmp_path / "in.csv", LESSON, None)
+    assert not sheet.enter(Record(student="9", status="graded", result={"score": 1}))
+
+
+def test_moodles_columns_in_another_order(tmp_path):
+    sheet = "Maximum Grade,Grade,Tries,Full name,Identifier\n20,,3,Student A,Participant 11\n"
+    assert filled(tmp_path, sheet, student="student_a")[1][1] == "14.5"
+
+
+@pytest.mark.parametrize("maximum", ["", "1.000", "n/a"])
+def test_a_doubtful_maximum_is_refused(tmp_path, maximum):
+    with pytest.raises(CourseError, match=f"marks 'Student A' out of '{maximum}'"):
+        filled(tmp_path, MOODLE.replace("20.00", maximum, 1), id="11")
 
 
 def test_some_other_file_is_refused(tmp_path):
