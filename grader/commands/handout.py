@@ -1,6 +1,6 @@
 """`nox -s handout`"""
 
-import tempfile
+import shutil
 from pathlib import Path
 
 import click
@@ -22,19 +22,22 @@ def command(target: Path, names: str | None) -> None:
     chosen = [*map(find_lesson, names.replace(",", " ").split())] if names else released()
     lessons = sorted({n.number: n for n in chosen}.values(), key=lambda lesson: lesson.number)
     target = target.resolve()
-    if target.exists() and any(target.iterdir()):
+    if target.exists() and any(item.name != ".DS_Store" for item in target.iterdir()):
         raise CourseError(
             f"{target} is not empty, and may hold somebody's work. Name a new folder."
         )
     if any(target.is_relative_to(ROOT / folder) for folder in ("grader", "lessons", "tests")):
         raise CourseError("That is inside a folder that the handout copies. Name one outside it.")
+    # Built aside, so that a failure leaves no half-made copy to be handed out. Not in a temporary
+    # folder: on Windows, what is made there stays private to its maker.
+    draft = target / ".draft"
     try:
-        target.mkdir(parents=True, exist_ok=True)
-        # Built aside, so that a failure leaves no half-made copy to be handed out.
-        with tempfile.TemporaryDirectory(dir=target) as draft:
-            write_handout(Path(draft), lessons)
-            for item in Path(draft).iterdir():
-                item.rename(target / item.name)
+        draft.mkdir(parents=True)
+        write_handout(draft, lessons)
+        for item in list(draft.iterdir()):
+            item.rename(target / item.name)
     except OSError as error:
         raise CourseError(f"Cannot write {target}: {error}") from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
     click.echo(f"Wrote lessons {', '.join(lesson.number for lesson in lessons)} to {target}")

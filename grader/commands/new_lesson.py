@@ -32,7 +32,7 @@ def command(name: str, title: str) -> None:
             (folder / template.stem).write_bytes(text.encode())
     lesson = find_lesson(number)
     lesson.homework.write_bytes(stubs.stub(lesson).encode())
-    subprocess.run([sys.executable, "-m", "grader", "record", number], check=True)
+    subprocess.run([sys.executable, "-X", "utf8", "-m", "grader", "record", number], check=True)
     click.echo(
         f"Made {', '.join(map(shown, folders.values()))}.\n"
         f"Try it: nox -s {lesson.name} -- --solution\n"

@@ -14,4 +14,4 @@ fi
 env/bin/python -m pip install --quiet --constraint requirements.txt \
   click hatchling mcp opentelemetry-sdk pathvalidate psutil pytest pytest-asyncio rich
 env/bin/python -m compileall -q grader pkb
-chmod -R a+rX .
+chmod -R a+rX,go-w .  # A zip made on Windows marks every file as writable by all.
