@@ -1,6 +1,7 @@
 """The `pkb` command."""
 
 import importlib
+from typing import Any
 
 import click
 
@@ -18,6 +19,10 @@ class Commands(click.Group):
             return None
         command: click.Command = importlib.import_module(f"pkb.commands.{cmd_name}").command
         return command
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        # On Windows, Click would expand arguments, quoted or not: `$$x$$` would be saved as `$x$`.
+        return super().main(*args, windows_expand_args=False, **options)
 
 
 @click.group(cls=Commands)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pkb.commands.host_options import HostOptions, host_options
+from pkb.commands.paths import UserPath
 
 if TYPE_CHECKING:
     from pkb.host.connection import Connection
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print the whole result, as JSON.")
 @click.option(
     "--save",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=UserPath(dir_okay=False),
     help="Save the file that the result links to.",
 )
 def command(

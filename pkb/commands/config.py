@@ -6,6 +6,8 @@ from pathlib import Path
 
 import click
 
+from pkb.commands.paths import UserPath
+
 # Each host's key for its servers, and where its user puts the snippet.
 HOSTS = {
     "claude-desktop": ("mcpServers", "claude_desktop_config.json (Settings > Developer)"),
@@ -20,7 +22,7 @@ HOSTS = {
 @click.option(
     "--vault",
     default=".",
-    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    type=UserPath(exists=True, file_okay=False, resolve_path=True),
     help="The folder of Markdown notes. By default, the current one.",
 )
 @click.option("--read-only", is_flag=True, help="Leave out the tools that change notes.")

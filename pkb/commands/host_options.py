@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from pkb.commands.model_options import ModelOptions, model_options
+from pkb.commands.paths import UserPath
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def host_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @click.option(
         "--vault",
-        type=click.Path(exists=True, file_okay=False, path_type=Path),
+        type=UserPath(exists=True, file_okay=False),
         help="Use pkb's own server on this folder of notes.",
     )
     @click.option("--server", metavar="COMMAND|URL", help="Use any MCP server.")

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pkb.commands.paths import UserPath
+
 if TYPE_CHECKING:  # `pkb --help` imports this module, and must not wait for the SDK.
     from mcp.types import CreateMessageRequestParams, CreateMessageResult
 
@@ -53,7 +55,7 @@ def model_options(command: Callable[..., None]) -> Callable[..., None]:
     )
     @click.option(
         "--catalogue",
-        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        type=UserPath(exists=True, dir_okay=False),
         envvar="PKB_CATALOGUE",
         help="A TOML file of your own models, scores and quirks.",
     )

@@ -12,6 +12,7 @@ import click
 from click.core import ParameterSource
 
 from pkb.commands.model_options import ModelOptions, model_from, model_options
+from pkb.commands.paths import UserPath
 from pkb.telemetry.exporters import exporting
 from pkb.telemetry.logs import capture_logging
 from pkb.web.addresses import is_loopback, is_secure
@@ -43,7 +44,7 @@ def origin(ctx: click.Context, option: click.Parameter, url: str | None) -> str 
 @click.option(
     "--vault",
     required=True,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=UserPath(exists=True, file_okay=False),
     help="The folder of Markdown notes.",
 )
 @click.option("--read-only", is_flag=True, help="Leave out the tools that change notes.")

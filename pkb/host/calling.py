@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import sys
 from collections.abc import Sequence
 
 from mcp import MCPError
@@ -59,4 +60,5 @@ def _on_the_wire(message: BaseModel) -> object:
 
 
 def _json(value: object) -> str:
-    return json.dumps(value, indent=2, ensure_ascii=False)
+    # JSON is UTF-8. A file or pipe on Windows is not, but ASCII is both.
+    return json.dumps(value, indent=2, ensure_ascii=sys.stdout.encoding.lower() != "utf-8")

@@ -20,7 +20,7 @@ async def child_process(
     command: str, variables: Sequence[str], terminal: Terminal
 ) -> AsyncIterator[tuple[Any, Any]]:
     """A stdio transport. No shell is involved, and the child gets none of the user's keys."""
-    program, *arguments = _words(command)
+    program, *arguments = words_of(command)
     server = StdioServerParameters(command=program, args=arguments, env=_environment(variables))
     async with AsyncExitStack() as stack:
         log = stack.enter_context(_relayed_to(terminal))
@@ -34,12 +34,13 @@ async def child_process(
         yield streams
 
 
-def _words(command: str) -> list[str]:
+def words_of(command: str, *, windows: bool = os.name == "nt") -> list[str]:
+    lexer = shlex.shlex(command, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    if windows:  # There a backslash parts folders, and an apostrophe is part of a name.
+        lexer.escape, lexer.quotes = "", '"'
     try:
-        if os.name == "nt":  # There a backslash parts folders, and escapes nothing.
-            words = [word.strip('"') for word in shlex.split(command, posix=False)]
-        else:
-            words = shlex.split(command)
+        words = list(lexer)
     except ValueError as error:
         raise HostError(f"The --server command cannot be read: {error}.") from None
     if not words:

@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import sys
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
@@ -50,9 +51,9 @@ class Definition(Generic[S]):
 
     def configure(self, config: Mapping[str, object]) -> "Strategy":
         if self.package and importlib.util.find_spec(self.package) is None:
-            raise ConfigurationError(
-                f"The strategy {self.name} needs a package. Run: pip install {self.package}"
-            )
+            # pkb often has an environment of its own, which a bare `pip` would miss.
+            install = f'"{sys.executable}" -m pip install {self.package}'
+            raise ConfigurationError(f"The strategy {self.name} needs a package. Run: {install}")
         variables = self.settings.environment
         found = {field: os.environ[name] for field, name in variables.items() if os.getenv(name)}
         try:

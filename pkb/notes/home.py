@@ -8,9 +8,14 @@ import platformdirs
 
 def cache_folder() -> Path:
     """For what can be made again, such as the index."""
-    return Path(os.environ.get("PKB_HOME") or platformdirs.user_cache_dir("pkb", appauthor=False))
+    return _chosen() or platformdirs.user_cache_path("pkb", appauthor=False)
 
 
 def data_folder() -> Path:
     """For what cannot, such as the undo history."""
-    return Path(os.environ.get("PKB_HOME") or platformdirs.user_data_dir("pkb", appauthor=False))
+    return _chosen() or platformdirs.user_data_path("pkb", appauthor=False)
+
+
+def _chosen() -> Path | None:
+    home = os.environ.get("PKB_HOME")
+    return Path(os.path.expanduser(home)) if home else None  # A host's settings leave `~` as it is.

@@ -1,6 +1,5 @@
 """Open the port, prepare what the workers share, and run them until told to stop."""
 
-import os
 import shutil
 import signal
 import socket
@@ -65,7 +64,7 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        cause = str(error.strerror).partition(" (while")[0]  # The rest repeats the address.
         advice = "Choose another with --http or --host."
         raise click.ClickException(f"Cannot listen on {host}:{port}: {cause}. {advice}") from None
     # Without this, the body of each reply waits 40 ms behind its headers.

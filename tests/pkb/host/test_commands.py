@@ -1,11 +1,15 @@
 """`pkb call` and `pkb chat`, from the command line."""
 
+import io
 import json
 import subprocess
 import sys
 
+import click
 import pytest
 
+from pkb.cli import main
+from pkb.host.process import words_of
 from tests.pkb.host import demanding_server
 from tests.pkb.models.provider import KEYS, completion, tool_call
 
@@ -77,7 +81,7 @@ def test_a_failure_exits_1_with_its_cause(pkb, vault, words, message):
         (["--vault", ".", "--env", "T"], "needs --server COMMAND"),
         (["--vault", ".", "--save", __file__], "name a new file"),
         (["--server", " "], "is empty"),
-        (["--server", "a 'b"], "cannot be read"),
+        (["--server", 'a "b'], "cannot be read"),
         (["--server", "./no-such-program"], "Could not start"),
         (["--server", "./no-such-program", "--env", "NOT_SET_ANYWHERE"], "is not set"),
     ],
@@ -86,6 +90,24 @@ def test_a_wrong_command_line_is_explained(pkb, words, message):
     done = pkb("call", *words)
     assert done.exit_code != 0
     assert message in done.stderr
+
+
+def test_json_survives_a_pipe_that_is_not_utf_8(pkb, vault, monkeypatch):
+    (vault / "a.md").write_text("é 雪 🌱", encoding="utf-8")
+    pipe = io.TextIOWrapper(io.BytesIO(), encoding="cp1252")
+    monkeypatch.setattr(sys, "stdout", pipe)
+    main(["call", "--vault", str(vault), "read_note", "note_id=a", "--json"], standalone_mode=False)
+    assert json.loads(pipe.buffer.getvalue())["structuredContent"]["text"] == "é 雪 🌱"
+
+
+def test_windows_does_not_expand_an_argument(monkeypatch):
+    monkeypatch.setattr(click.Group, "main", lambda self, **options: options)
+    assert main() == {"windows_expand_args": False}
+
+
+def test_a_windows_command_keeps_its_backslashes_and_apostrophes():
+    words = words_of(r"""C:\O'Neil\pkb.exe serve --vault="D:\C# notes" """, windows=True)
+    assert words == [r"C:\O'Neil\pkb.exe", "serve", r"--vault=D:\C# notes"]
 
 
 def test_a_child_gets_no_key_and_cannot_drive_the_terminal(pkb, provider, era):

@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 
@@ -17,7 +17,8 @@ WRITE = [sys.executable, "-c", PKB, "call", "write_note", "body=Hello", "--vault
 
 @contextmanager
 def on_a_terminal(command):
-    ours, theirs = pytest.importorskip("pty").openpty()
+    pytest.importorskip("termios", reason="Windows has no pty.")
+    ours, theirs = os.openpty()
     with (
         open(ours, "r+b", buffering=0) as terminal,
         subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs) as process,
@@ -32,7 +33,15 @@ def on_a_terminal(command):
 def wait_for(terminal, words):
     seen = b""
     while words.encode() not in seen:
-        seen += terminal.read(1)
+        seen += (byte := terminal.read(1))
+        assert byte, seen
+
+
+def exit_code(process, terminal):
+    """On macOS a process cannot end until its terminal has been read."""
+    with suppress(OSError):  # How Linux says that there is no more.
+        terminal.read()
+    return process.wait()
 
 
 def test_a_form_is_filled_in(tmp_path):
@@ -42,7 +51,7 @@ def test_a_form_is_filled_in(tmp_path):
         wait_for(terminal, "[c]ancel: ")
         terminal.write(b"a\n")
         wait_for(terminal, "saved: ")
-        assert process.wait() == 0
+        assert exit_code(process, terminal) == 0
     assert [note.stem.lower() for note in tmp_path.iterdir()] == ["café"]
 
 
@@ -51,7 +60,7 @@ def test_ctrl_c_at_a_prompt_ends_the_command(tmp_path):
         wait_for(terminal, "Title")
         process.send_signal(signal.SIGINT)
         wait_for(terminal, "Aborted!")
-        assert process.wait() == 1
+        assert exit_code(process, terminal) == 1
     assert list(tmp_path.iterdir()) == []
 
 
@@ -65,7 +74,7 @@ def test_a_pasted_yes_deletes_nothing(tmp_path, provider):
         wait_for(terminal, "[n]o: ")
         terminal.write(b"no\n/quit\n")
         wait_for(terminal, "Hello.")
-        assert process.wait() == 0
+        assert exit_code(process, terminal) == 0
     assert (tmp_path / "keep.md").exists()
 
 

@@ -1,11 +1,11 @@
 """`pkb call --server URL`, against pkb's own server and its sign-in."""
 
-import socket
 import webbrowser
 import zipfile
 
 import pytest
 
+from tests.pkb.models.provider import dead_address
 from tests.pkb.web.serving import serving
 from tests.pkb.web.signing_in import approve
 
@@ -77,7 +77,6 @@ def test_an_address_that_is_not_the_mcp_endpoint(pkb, served, monkeypatch):
 
 
 def test_a_server_that_is_down(pkb):
-    with socket.socket() as ours:  # Bound, so that it is nobody else's, but not listening.
-        ours.bind(("127.0.0.1", 0))
-        done = pkb("call", "--server", f"http://127.0.0.1:{ours.getsockname()[1]}/mcp")
+    with dead_address() as url:
+        done = pkb("call", "--server", f"{url}/mcp")
     assert (done.exit_code, "Is it running?" in done.stderr) == (1, True)

@@ -1,6 +1,8 @@
 """A model provider on loopback. It speaks both APIs, and says what a test scripts."""
 
 import json
+import socket
+import sys
 import threading
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -43,6 +45,16 @@ def request(text="Hi.", **fields):
     return CreateMessageRequestParams.model_validate(
         {"messages": messages, "maxTokens": 100, **fields}
     )
+
+
+@contextmanager
+def dead_address():
+    with socket.socket() as ours:  # Bound, so that it is nobody else's, but not listening.
+        ours.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{ours.getsockname()[1]}"
+        if sys.platform == "darwin":  # There, such a port keeps a caller waiting.
+            ours.close()
+        yield url
 
 
 @dataclass

@@ -1,13 +1,20 @@
 """Every way that a provider fails becomes -32009 with its cause, and never shows a key."""
 
 import logging
-import socket
 import traceback
 
 import pytest
 from mcp import MCPError
 
-from tests.pkb.models.provider import KEYS, SILENCE, completion, message, request, tool_call
+from tests.pkb.models.provider import (
+    KEYS,
+    SILENCE,
+    completion,
+    dead_address,
+    message,
+    request,
+    tool_call,
+)
 
 BOTH = ["openai", "anthropic"]
 
@@ -87,9 +94,7 @@ async def test_a_time_out(provider, strategy):
 
 @pytest.mark.parametrize("strategy", BOTH)
 async def test_a_provider_that_is_down(provider, strategy):
-    with socket.socket() as ours:  # Bound, so that it is nobody else's, but not listening.
-        ours.bind(("127.0.0.1", 0))
-        provider.url = f"http://127.0.0.1:{ours.getsockname()[1]}"
+    with dead_address() as provider.url:
         failed = await failure(provider.router(strategy))
     assert failed.data == {"cause": "unreachable"}
     assert provider.url in failed.message

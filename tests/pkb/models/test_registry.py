@@ -86,8 +86,9 @@ def test_a_key_goes_to_the_address_that_was_set_beside_it(name, monkeypatch):
 
 def test_a_missing_sdk_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "openai", None)
-    with pytest.raises(ConfigurationError, match="pip install openai"):
+    with pytest.raises(ConfigurationError, match="pip install openai") as refusal:
         Registry().create("local", {"base_url": URL})
+    assert sys.executable in str(refusal.value)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from mcp import Client, StdioServerParameters
 
 from pkb.cli import main
+from pkb.notes.home import cache_folder, data_folder
 from tests.pkb.notes.folders import fill
 from tests.pkb.tools.scripted import data_of
 
@@ -30,6 +31,15 @@ def test_config_names_the_folder_by_its_whole_path(tmp_path, monkeypatch, host, 
     monkeypatch.chdir(tmp_path)
     arguments = snippet(host, "--read-only")[key]["pkb"]["args"]
     assert arguments[-3:] == ["--vault", str(tmp_path.resolve()), "--read-only"]
+
+
+def test_a_path_may_begin_with_a_tilde(tmp_path, monkeypatch):
+    for variable in "HOME", "USERPROFILE":
+        monkeypatch.setenv(variable, str(tmp_path))
+    monkeypatch.setenv("PKB_HOME", "~/pkb")
+    arguments = snippet("cursor", "--vault", "~")["mcpServers"]["pkb"]["args"]
+    assert arguments[-1] == str(tmp_path.resolve())
+    assert cache_folder() == data_folder() == tmp_path / "pkb"
 
 
 async def test_fifty_parallel_appends_from_two_servers_keep_all_fifty(root, pkb_home):
