@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pkb.notes.words import TOKENIZER
 
-VERSION = 1  # Raise it when the schema, or what goes into an entry, changes.
+VERSION = 2  # Raise it when the schema, or what goes into an entry, changes.
 SCHEMA = f"""
     BEGIN;
     CREATE TABLE notes (
@@ -54,5 +54,9 @@ def _is_current(path: Path) -> bool:
 
 def _connect(path: Path | str, schema: str = "") -> sqlite3.Connection:
     db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
-    db.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; {schema}")
+    try:
+        db.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; {schema}")
+    except sqlite3.Error:
+        db.close()  # Or Windows would not let the file be replaced.
+        raise
     return db

@@ -38,6 +38,11 @@ def unlisted(text: str) -> list[str]:
     return text.split("\n")[1:-1]
 
 
+def property_item(key: str, value: str) -> str:
+    """A value that is a link matches with or without its brackets."""
+    return f"{key}\t{value.removeprefix('[[').removesuffix(']]')}"
+
+
 def entry_for(note: Note) -> Entry:
     start, end, body_start = bounds(note.text)
     body, prose = note.text[body_start:], without_code(note.text)
@@ -46,10 +51,9 @@ def entry_for(note: Note) -> Entry:
     def values(*keys: str) -> list[str]:
         return [value for key in keys for value in properties.get(key, ()) if value]
 
-    name = posixpath.basename(note.id)
     heading = TOP_HEADING.match(body)
-    titles = [*values("title"), *(heading.groups() if heading else ()), name]
-    names = [*titles, page_name(note.id), *values("aliases", "alias")]
+    titles = [*values("title"), *(heading.groups() if heading else ()), page_name(note.id)]
+    names = [*titles, posixpath.basename(note.id), *values("aliases", "alias")]
     tags = [tag for value in values("tags", "tag") for tag in re.split(r",| (?=#)", value)]
     tags += inline_tags(prose[body_start:])
     links = links_in(prose)
@@ -58,7 +62,9 @@ def entry_for(note: Note) -> Entry:
         opening=body[heading.end() if heading else 0 :].lstrip()[:200],
         names=listed(dict.fromkeys(names)),
         tags=listed({fold(tag).strip("#/ ") for tag in tags} - {""}),
-        properties=listed(f"{key}\t{value}" for key in properties for value in properties[key]),
+        properties=listed(
+            property_item(key, each) for key in properties for each in properties[key]
+        ),
         links=json.dumps(list(dict.fromkeys(link[:2] for link in links))),
         link_names=listed({link.name for link in links}),
         searchable_names=searchable("\n".join(dict.fromkeys(names))),

@@ -6,30 +6,53 @@ import os
 import posixpath
 import re
 import stat
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from pkb.notes.errors import NoteError, UnknownNote
+from pkb.notes.links import name_of, page_name
 from pkb.notes.note import MAX_BYTES, Note, fold, id_of
+from pkb.notes.sharing import when_free
 
 MAX_NAME_BYTES = 240  # File systems stop at 255.
 MAX_PATH_LENGTH = 1000
 # Windows reads a backslash as a separator, and a colon as a drive or a hidden stream.
 FORBIDDEN = re.compile(r"[\0\\:\ud800-\udfff]" if os.name == "nt" else r"[\0\ud800-\udfff]")
+# Logseq keeps old copies of its pages here. They are not notes, and a move must not rewrite them.
+BACKUPS = re.compile(r"(?:^|/)logseq/(?:bak|version-files)(?:/|$)")
 
 
 def is_visible(file: str) -> bool:
     """Whether a path stays below the folder and out of `.git` and the like. `..` is a dot-name."""
-    return all(part and part[0] != "." for part in file.split("/"))
+    return all(part and part[0] != "." for part in file.split("/")) and not BACKUPS.search(file)
 
 
 def is_note(file: str) -> bool:
     return file[-3:].lower() == ".md"
 
 
+def as_on_disk(path: Path) -> Path:
+    """A whole path in the letter case and Unicode form that the disk has for it."""
+    spelled = Path(path.anchor)
+    for part in path.parts[1:]:
+        spelled /= _name_in(spelled, part) or part
+    return spelled
+
+
+def _name_in(folder: Path | str, name: str) -> str | None:
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return None
+    return name if name in names else min((n for n in names if fold(n) == fold(name)), default=None)
+
+
 class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
+        if sys.platform == "darwin":  # It opens ~/notes as ~/Notes, but reports changes in ~/Notes.
+            self.root = as_on_disk(self.root)
         self._prefix = os.path.join(self.root, "")
 
     def path(self, file: str) -> str:
@@ -49,7 +72,7 @@ class Folder:
             status = os.stat(path)
             if not stat.S_ISREG(status.st_mode):  # Opening a pipe would wait for ever.
                 raise NoteError(f"{file} cannot be read. Check its type and its permissions.")
-            with open(path, "rb") as opened:
+            with when_free(lambda: open(path, "rb"), seconds=0.1) as opened:
                 data = opened.read(-1 if status.st_size <= MAX_BYTES else MAX_BYTES + 1)
         except OSError as error:
             raise NoteError(f"{file} cannot be read ({error.strerror}). Check the file.") from None
@@ -66,14 +89,9 @@ class Folder:
         """`file` as the disk spells it, if it exists in any case or Unicode form."""
         spelled = ""
         for part in file.split("/"):
-            try:
-                names = os.listdir(self.path(spelled) if spelled else self.root)
-            except OSError:
+            if not (name := _name_in(self.path(spelled) if spelled else self.root, part)):
                 return None
-            twins = [part] if part in names else [n for n in names if fold(n) == fold(part)]
-            if not twins:
-                return None
-            spelled = posixpath.join(spelled, min(twins))
+            spelled = posixpath.join(spelled, name)
         return spelled
 
     def find(self, note_id: str) -> str:
@@ -94,8 +112,8 @@ class Folder:
         by_name: dict[str, list[str]] = {}
         for file, _ in self.scan():
             if is_note(file):
-                by_name.setdefault(fold(id_of(file)).rpartition("/")[2], []).append(id_of(file))
-        name = fold(note_id).replace("\\", "/").rpartition("/")[2].removesuffix(".md")
+                by_name.setdefault(name_of(page_name(file)), []).append(id_of(file))
+        name = name_of(page_name(note_id.replace("\\", "/")))
         names = difflib.get_close_matches(name, by_name, cutoff=0.7)
         return [each for name in names for each in sorted(by_name[name])][:5]
 
@@ -150,7 +168,7 @@ class Folder:
                     continue
                 try:
                     if entry.is_dir(follow_symlinks=False):
-                        folders.append(parent + entry.name)
+                        folders += filter(is_visible, [parent + entry.name])
                     elif is_note(entry.name) or (entry.is_symlink() and entry.is_dir()):
                         yield parent + entry.name, _signature(entry.stat(follow_symlinks=False))
                 except OSError:

@@ -11,7 +11,7 @@ import sqlite3
 import stat
 import threading
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from pkb.notes.errors import NoteError
@@ -19,19 +19,23 @@ from pkb.notes.folder import Folder
 from pkb.notes.note import fold, id_of
 from pkb.notes.writer import Writer, digest
 
-VERSION = 1
+VERSION = 2
 KEPT = 1000  # Changes. Deletions are kept for good, because they hold the only copy.
 SCHEMA = f"""
     BEGIN;
-    CREATE TABLE changes (
+    CREATE TABLE IF NOT EXISTS changes (
         number INTEGER PRIMARY KEY, action TEXT, file TEXT, folded_id TEXT, moved_from TEXT
     );
-    CREATE TABLE steps (
+    CREATE TABLE IF NOT EXISTS steps (
         change INTEGER REFERENCES changes ON DELETE CASCADE,
         file TEXT, before BLOB, after_digest BLOB, mode INTEGER
     );
-    CREATE INDEX by_change ON steps (change);
-    CREATE INDEX expiring ON changes (number) WHERE action != 'delete';
+    CREATE TABLE IF NOT EXISTS new_folders (
+        change INTEGER REFERENCES changes ON DELETE CASCADE, folder TEXT,
+        PRIMARY KEY (change, folder)
+    );
+    CREATE INDEX IF NOT EXISTS by_change ON steps (change);
+    CREATE INDEX IF NOT EXISTS expiring ON changes (number) WHERE action != 'delete';
     PRAGMA user_version = {VERSION};
     COMMIT;
 """
@@ -94,7 +98,8 @@ class History:
     def undo(self, note_id: str | None) -> tuple[str, list[str]]:
         """Take back the last change, or a note's last. Returns what it was, and its files."""
         sql = """SELECT number, action, file, moved_from FROM changes
-                 WHERE ?1 IS NULL OR folded_id = ?1 ORDER BY number DESC LIMIT 1"""
+                 WHERE ?1 IS NULL OR ?1 IN (folded_id, folded_id || '.md')
+                 ORDER BY number DESC LIMIT 1"""
         change = self._open().execute(sql, [note_id and fold(note_id)]).fetchone()
         if change is None:
             raise self._nothing_to_undo(note_id)
@@ -135,7 +140,7 @@ class History:
                 if version > VERSION:
                     raise NoteError(f"A newer pkb wrote {self._path}. Upgrade this one.")
                 db.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;")
-                db.executescript("" if version else SCHEMA)
+                db.executescript(SCHEMA if version < VERSION else "")
                 on_failure.pop_all()
             self._db = db
         return self._db
@@ -155,6 +160,9 @@ class History:
                     raise NoteError(f"{each} is read-only. Make it writable, and retry.")
                 row = [number, each, before, digest(after), mode]
                 db.execute("INSERT INTO steps VALUES (?, ?, ?, ?, ?)", row)
+            for folder in map(str, PurePosixPath(file).parents[:-1]):
+                if not self._folder.holds(folder):
+                    db.execute("INSERT INTO new_folders VALUES (?, ?)", [number, folder])
             db.execute(
                 "DELETE FROM changes INDEXED BY expiring WHERE number <= ? AND action != 'delete'",
                 [number - KEPT],
@@ -171,6 +179,10 @@ class History:
             self._writer.discard_draft(file)
             if self._writer.digest_of(file) == after_digest:
                 self._writer.replace(file, after_digest, before, mode)
+        sql = "SELECT folder FROM new_folders WHERE change = ? ORDER BY folder DESC"
+        for (folder,) in self._open().execute(sql, [number]).fetchall():
+            with contextlib.suppress(OSError, NoteError):  # It stays if anything is in it.
+                os.rmdir(self._folder.path(folder))
         with self._open() as db:
             db.execute("DELETE FROM changes WHERE number = ?", [number])
 

@@ -171,8 +171,7 @@ class Index:
         if old and only_if_changed and old[1] == signature:
             return  # Another process got here first.
         if old:
-            db.execute("DELETE FROM notes WHERE number = ?", old[:1])
-            db.execute("DELETE FROM words WHERE rowid = ?", old[:1])
+            _forget(db, old[0])
         if signature is None:
             return
         entry, problem, modified = Entry(), None, 0.0
@@ -197,6 +196,21 @@ class Index:
             "INSERT INTO words (rowid, names, text) VALUES (?, ?, ?)",
             [number, entry.searchable_names, entry.searchable_text],
         )
+        self._drop_old_spellings(db, note_id)
+
+    def _drop_old_spellings(self, db: sqlite3.Connection, note_id: str) -> None:
+        """On macOS and Windows, `plan.md` still seems to exist after a rename to `Plan.md`."""
+        sql = "SELECT number, file FROM notes WHERE folded_id = ?"
+        twins = db.execute(sql, [fold(note_id)]).fetchall()
+        for number, file in twins if len(twins) > 1 else ():
+            with contextlib.suppress(NoteError):
+                if self._folder.spelling(file) != file:
+                    _forget(db, number)
+
+
+def _forget(db: sqlite3.Connection, number: int) -> None:
+    db.execute("DELETE FROM notes WHERE number = ?", [number])
+    db.execute("DELETE FROM words WHERE rowid = ?", [number])
 
 
 def _printable(path: str) -> str:

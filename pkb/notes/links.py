@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from pkb.notes.errors import NoteError
 from pkb.notes.markdown import without_code
 from pkb.notes.note import fold
+from pkb.notes.properties import properties_of, set_properties
 
 # Each pattern's group is the target alone: no heading, block, alias or title.
 WIKILINK = re.compile(r"\[\[(?<!\\\[\[)([^\[\]|#\r\n]*+)(?:[|#][^\[\]\r\n]*+)?\]\]")
@@ -102,6 +103,7 @@ class Move(NamedTuple):
     before: Resolver
     after: Resolver
     exists: Callable[[str], bool]
+    logseq: bool
 
     def relinked(self, text: str, source: str) -> str:
         """The text of `source`, with every link leading where it led before the move."""
@@ -111,6 +113,14 @@ class Move(NamedTuple):
                 pieces += [text[position : link.start], target]
                 position = link.end
         return "".join(pieces) + text[position:]
+
+    def retitled(self, text: str) -> str:
+        """The moved note's text. Logseq goes by a page's title, so that must follow the links."""
+        old, new = page_name(self.old), page_name(self.new)
+        titles = properties_of(text).get("title", ())
+        if self.logseq and old != new and fold(old) in map(fold, titles):
+            return set_properties(text, {"title": new})
+        return text
 
     def _new_target(self, link: Link, source: str) -> str | None:
         meant = self.before.resolve(link, source)
@@ -139,7 +149,8 @@ class Move(NamedTuple):
 
     def _wiki_target(self, link: Link, goal: str, home: str) -> str:
         """The goal's name if the link had only a name, and that is enough. Or else its whole id."""
-        by_page_name = "___" in self.old and fold(link.target) == fold(page_name(self.old))
+        namespaced = "___" in self.old and fold(link.target) == fold(page_name(self.old))
+        by_page_name = self.logseq or namespaced
         name = page_name(goal) if by_page_name else posixpath.basename(goal)
         is_short = by_page_name or "/" not in link.target
         target = name if is_short and self.after.resolve(Link(name, True), home) == goal else goal

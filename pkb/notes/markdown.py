@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 BLOCK_CODE_SIGNS = ("```", "~~~", "\t", "    ")
+# A sign counts only where a block can begin, and so not as the padding of a table.
+BLOCK_CODE_START = re.compile(rf"^[-*+>\d.) ]*?(?:{'|'.join(BLOCK_CODE_SIGNS)})", re.MULTILINE)
 PLAIN_FENCE = re.compile(
     r"^(?:(`{3,}+)[^`\n]*\n.*?(?:^ {0,3}\1`*[ \t\r]*$|\Z)"
     r"|(~{3,}+)[^\n]*\n.*?(?:^ {0,3}\2~*[ \t\r]*$|\Z))",
@@ -104,7 +106,7 @@ def section(text: str, heading: str) -> str:
 
 
 def _may_hold_code(text: str) -> bool:
-    return any(sign in text for sign in BLOCK_CODE_SIGNS)
+    return any(sign in text for sign in BLOCK_CODE_SIGNS) and bool(BLOCK_CODE_START.search(text))
 
 
 def _blocks(lines: list[str]) -> "list[Token]":

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from sqlite3 import Connection
 
-from pkb.notes.entry import listed, unlisted
+from pkb.notes.entry import listed, property_item, unlisted
 from pkb.notes.links import Link, name_of
 from pkb.notes.note import fold
 from pkb.notes.words import match_expression, readable
@@ -37,7 +37,7 @@ class Filters:
         if self.modified_before:
             tests += [(f"{day} < ?", self.modified_before.isoformat())]
         for key, value in self.properties.items():
-            tests += [("instr(properties, ?)", listed([f"{key}\t{value}"]))]
+            tests += [("instr(properties, ?)", listed([property_item(key, value)]))]
         return " AND ".join(test for test, _ in tests), [value for _, value in tests]
 
 

@@ -156,12 +156,15 @@ class Vault:
         lost = {name_of(moving.file), fold(page_name(moving.id))}
         titles[new_id] = [*set(titles.pop(moving.id, ())) - lost, fold(page_name(new_id))]
         after = Resolver(dict(sorted(titles.items())))
-        move = Move(moving.id, new_id, before, after, self._folder.holds)
+        logseq = self._folder.holds("logseq/config.edn")
+        move = Move(moving.id, new_id, before, after, self._folder.holds, logseq)
         # Links to a namesake of the new name count too: the move could capture them.
         files = self.index.query(queries.links_naming, [*lost, f"{new_id}.md"])
         steps = []
         for note in map(self._folder.read, dict.fromkeys([moving.file, *files])):
             text = move.relinked(note.text, note.id)
+            if note.file == moving.file:
+                text = move.retitled(text)
             if properties_of(note.text) and not properties_of(text):
                 raise NoteError(f"That name would break the front matter of {note.file}.")
             if text != note.text:

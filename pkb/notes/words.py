@@ -9,10 +9,11 @@ MAX_QUERY_LENGTH = 2000
 # Marks (M*) are part of a word, or Hindi would lose its vowels. Those that follow emoji are not.
 TOKENIZER = "unicode61 remove_diacritics 2 categories 'L* N* Co M*' separators '\ufe0e\ufe0f\u20e3'"
 
-# Thai, Chinese, Japanese and Korean put no space around a word. Each character becomes a token, and
-# a word is found as a phrase. GAP parts them, and is easy to take out of an excerpt again.
+# Thai, Lao, Burmese, Khmer, Chinese, Japanese and Korean put no space around a word. Each character
+# becomes a token, and a word is found as a phrase. GAP parts them, and is easy to take out again.
 UNSPACED = re.compile(
-    "[\u0e00-\u0eff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U000323af]+"
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+    "\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U000323af]+"
 )
 GAP = "\x1f"
 # The tokenizer drops punctuation, so C++ and C# borrow private-use characters, which it keeps.

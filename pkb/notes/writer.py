@@ -10,6 +10,7 @@ from pathlib import Path
 from pkb.notes.errors import NoteError
 from pkb.notes.folder import Folder
 from pkb.notes.note import MAX_BYTES
+from pkb.notes.sharing import when_free
 
 
 def digest(data: bytes | None) -> bytes | None:
@@ -24,7 +25,7 @@ class Writer:
 
     def digest_of(self, file: str) -> bytes | None:
         try:
-            with open(self._folder.path(file), "rb") as opened:
+            with when_free(lambda: open(self._folder.path(file), "rb")) as opened:
                 return digest(opened.read(MAX_BYTES + 1))
         except (FileNotFoundError, NotADirectoryError):
             return None
@@ -35,9 +36,8 @@ class Writer:
         """Make `file` hold `data`, provided that it still has the `expected` digest."""
         path = Path(self._folder.path(file))
         draft = path.with_name(self._draft_name)
-        try:
-            if data is not None:
-                _write_draft(draft, data, like=path, mode=mode)
+
+        def swap() -> None:
             # Editors do not take our lock, so look once more at the last moment.
             if self.digest_of(file) != expected:
                 raise NoteError(f"{file} was just changed by someone else. Read it, and retry.")
@@ -45,6 +45,11 @@ class Writer:
                 path.unlink()
             else:
                 draft.replace(path)
+
+        try:
+            if data is not None:
+                _write_draft(draft, data, like=path, mode=mode)
+            when_free(swap)
         except BaseException:
             self.discard_draft(file)
             raise
@@ -54,7 +59,7 @@ class Writer:
         if target.exists() and not target.samefile(source):
             raise NoteError(f"{new} exists already. Move it out of the way, and retry.")
         target.parent.mkdir(parents=True, exist_ok=True)
-        source.rename(target)
+        when_free(lambda: source.rename(target))
 
     def discard_draft(self, file: str) -> None:
         with contextlib.suppress(OSError):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pkb.notes import queries
 from pkb.notes.edits import append
 from pkb.notes.errors import NoteError, NoteExists, UnknownNote
-from pkb.notes.folder import Folder
+from pkb.notes.folder import Folder, as_on_disk, is_visible
 from pkb.notes.note import MAX_BYTES
 from tests.pkb.notes.folders import files_in, fill, found
 
@@ -98,6 +98,23 @@ def test_an_upper_case_extension_is_a_note_too(make, root):
 def test_a_near_miss_gets_a_suggestion(make, asked):
     with pytest.raises(UnknownNote, match=r"Did you mean 'work/Meeting notes'\?"):
         make({"work/Meeting notes": "", "other": ""}).read(asked)
+
+
+def test_a_logseq_page_name_gets_a_suggestion(make):
+    with pytest.raises(UnknownNote, match="Did you mean 'pages/Whiteboard___Bar'"):
+        make({"pages/Whiteboard___Bar": ""}).read("Whiteboard/Bar")
+
+
+def test_logseq_s_backups_are_not_notes(make):
+    vault = make({"logseq/bak/pages/a/1": "", "g/logseq/version-files/a": "", "logseq/baking": ""})
+    assert vault.select() == ["logseq/baking"]
+    assert vault.index.query(queries.problems) == []
+    assert not is_visible("logseq/bak/pages/a/1.md")
+
+
+def test_the_folder_s_own_path_is_spelled_as_on_the_disk(tmp_path):
+    (stored := tmp_path / unicodedata.normalize("NFD", "Été") / "Notes").mkdir(parents=True)
+    assert str(as_on_disk(tmp_path / "été" / "notes")) == str(stored)
 
 
 @posix

@@ -6,10 +6,11 @@ import signal
 import sqlite3
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from pkb.notes import history
+from pkb.notes import history, sharing
 from pkb.notes.edits import append, replace_once
 from pkb.notes.errors import NoteError
 from pkb.notes.properties import set_properties
@@ -59,6 +60,49 @@ def test_undo_goes_back_change_by_change(make, root):
     for state in reversed(states):
         vault.undo()
         assert files_in(root) == state
+
+
+def test_undo_removes_only_the_folders_that_the_change_made(make, root):
+    vault = make({"a": ""})
+    (root / "empty").mkdir()
+    before = set(root.rglob("*"))
+    vault.create("empty/x/y/new", "")
+    vault.move("a", "z/")
+    vault.undo("z/a.md")
+    vault.undo()
+    assert set(root.rglob("*")) == before
+
+
+def test_a_history_of_an_older_layout_still_undoes(make, pkb_home):
+    make({"a": ""}).delete("a")
+    [path] = pkb_home.rglob("history.sqlite")
+    with contextlib.closing(sqlite3.connect(path)) as db:
+        db.executescript("DROP TABLE new_folders; PRAGMA user_version = 1")
+    assert make().undo() == "delete a"
+
+
+@every_change
+def test_on_windows_a_change_waits_for_a_file_that_is_in_use(make, root, monkeypatch, change):
+    vault = make(NOTES)
+    before = files_in(root)
+
+    def busy_at_first(real):
+        busy = itertools.cycle([True, False])
+
+        def call(path, *args, **kwargs):
+            if str(args[0] if args else path).endswith(".md") and next(busy):
+                raise PermissionError(errno.EACCES, "The file is in use")
+            return real(path, *args, **kwargs)
+
+        return call
+
+    monkeypatch.setattr(sharing, "OPEN_FILES_ARE_LOCKED", True)
+    for name in "replace", "rename", "unlink":
+        monkeypatch.setattr(Path, name, busy_at_first(getattr(Path, name)))
+    CHANGES[change](vault)
+    assert files_in(root) != before
+    vault.undo()
+    assert files_in(root) == before
 
 
 def test_a_deleted_note_outlasts_the_rest_of_the_history(make, monkeypatch):

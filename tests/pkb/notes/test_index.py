@@ -61,6 +61,15 @@ def test_our_own_changes_show_at_once_in_every_process(make):
         ours.create("OLD", "")
 
 
+def test_a_rename_that_changes_only_the_case_leaves_no_twin(make, root):
+    vault = make({"plan": ""})
+    vault.index.watchers.add("a watcher that never reports")
+    vault.select()
+    (root / "plan.md").rename(root / "Plan.md")
+    vault.index.mark_stale(["Plan.md"])  # A case-blind disk never says that plan.md is gone.
+    assert vault.select() == ["Plan"]
+
+
 def test_an_editor_s_changes_show(make, root):
     with watched(make({"a": "one", "sub/b": "two"})) as vault:
         (root / "a.md~").write_bytes(b"heron")  # As vim saves.

@@ -71,6 +71,16 @@ def test_logseq_namespaces_follow(make):
     assert vault.read("pages/c").text == "- x\n\t- [[a/z]]"
 
 
+@pytest.mark.parametrize("title", ["title:: {}\n", "---\ntitle: {}\n---\n"])
+def test_in_a_logseq_graph_links_and_the_title_take_the_page_s_name(make, root, title):
+    vault = make({"pages/Old": title.format("Old"), "pages/c": "- [[old]]"})
+    (root / "logseq").mkdir()
+    (root / "logseq/config.edn").touch()
+    vault.move("pages/Old", "pages/a___New")
+    assert vault.read("pages/c").text == "- [[a/New]]"
+    assert vault.read("pages/a___New").text == title.format("a/New")
+
+
 def test_a_move_may_change_only_the_letter_case(make, root):
     vault = make({"note": "text"})
     vault.move("note", "Note")

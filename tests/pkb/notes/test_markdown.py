@@ -42,7 +42,7 @@ def test_only_the_link_to_a_counts(text, line_end):
 
 
 STARTS = ["", "", " ", "  ", "    ", "\t", "- ", "- ", "    - ", "\t- ", "1. ", "> ", "# "]
-ENDS = ["", "[[a]]", "[[a]]", "text", "~~~", "~~~", "~~~~", "~~~ info", "==="]
+ENDS = ["", "[[a]]", "[[a]]", "text", "~~~", "~~~", "~~~~", "~~~ info", "===", "[[a]]    ~~~"]
 
 
 @settings(max_examples=400)
@@ -50,6 +50,11 @@ ENDS = ["", "[[a]]", "[[a]]", "text", "~~~", "~~~", "~~~~", "~~~ info", "==="]
 def test_the_shortcuts_agree_with_the_parser(lines):
     text = "".join(f"{start}{end}\n" for start, end in lines)
     assert links_in(markdown.without_code(text)) == links_in(markdown.without_code_blocks(text))
+
+
+def test_a_padded_table_does_not_need_the_parser(monkeypatch):
+    monkeypatch.delattr(markdown, "without_code_blocks")
+    assert targets("| [[a]]      |\tb |") == ["a"]
 
 
 @given(st.text("`~\\ \t\r\n-[]a>#\x0c\u2028"))

@@ -24,6 +24,7 @@ NOTES = {
     "11": "यह कुतुब है",
     "12": "the quick brown fox 🗂️folders",
     "13": "brown and quick foxes",
+    "14": "បង្កើតតំណភ្ជាប់",
 }
 
 
@@ -46,6 +47,7 @@ NOTES = {
         ("タワー", "8"),
         ("학교", "9"),
         ("किताब", "10"),
+        ("តំណ", "14"),
         ("quick brown", "12 13"),
         ('"quick brown"', "12"),
         ("“quick brown”", "12"),
@@ -92,6 +94,11 @@ def test_titles_and_aliases_come_before_any_body(make):
     assert found(vault, "garden") == ["z/Garden", "allotment", "My garden plans", "dense"]
 
 
+def test_a_logseq_page_is_shown_by_its_own_name(make):
+    [hit] = make({"pages/a___Why%3F": ""}).index.query(queries.search, "why", queries.Filters(), 10)
+    assert hit.title == "a/Why?"
+
+
 def test_an_excerpt_shows_the_match_as_it_was_written(make):
     vault = make({"a": "filler " * 300 + "我的笔记 on C++ and café " + "filler " * 300})
     [hit] = vault.index.query(queries.search, "cafe", queries.Filters(), 10)
@@ -112,6 +119,7 @@ def test_an_excerpt_shows_the_match_as_it_was_written(make):
         ({"properties": {"zip": "01234", "At": "12:30"}}, ["p/a"]),
         ({"properties": {"zip": "1234"}}, []),
         ({"properties": {"status": "done"}}, ["pq/b"]),
+        ({"properties": {"type": "[[Book]]"}}, ["pq/b"]),
     ],
 )
 @pytest.mark.parametrize("query", ["word", ""])
@@ -119,7 +127,7 @@ def test_filters(make, root, query, filters, ids):
     vault = make(
         {
             "p/a": "---\nzip: 01234\nat: 12:30\n---\nword #work/q1",
-            "pq/b": "status:: Done\n\n- word",
+            "pq/b": "status:: Done\ntype:: [[Book]]\n\n- word",
             "old": "---\ntags:\n  - work\n  -\n---\nword",
         }
     )
