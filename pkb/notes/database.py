@@ -7,16 +7,19 @@ from pathlib import Path
 
 from pkb.notes.words import TOKENIZER
 
-VERSION = 2  # Raise it when the schema, or what goes into an entry, changes.
+VERSION = 1  # Raise it when the schema, or what goes into an entry, changes.
 SCHEMA = f"""
     BEGIN;
     CREATE TABLE notes (
         number INTEGER PRIMARY KEY, file TEXT UNIQUE, signature TEXT, id TEXT, folded_id TEXT,
-        modified REAL, problem TEXT, title TEXT, opening TEXT, names TEXT, tags TEXT,
-        properties TEXT, link_names TEXT, links TEXT
+        modified REAL, problem TEXT, title TEXT, opening TEXT, links TEXT
     );
+    CREATE TABLE labels (
+        note INTEGER, kind TEXT, value TEXT, PRIMARY KEY (note, kind, value)
+    ) WITHOUT ROWID;
     CREATE INDEX by_id ON notes (problem, id);
     CREATE INDEX by_folded_id ON notes (folded_id);
+    CREATE INDEX by_label ON labels (kind, value);
     CREATE VIRTUAL TABLE words USING fts5 (names, text, tokenize = "{TOKENIZER}");
     PRAGMA user_version = {VERSION};
     COMMIT;

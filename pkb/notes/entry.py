@@ -3,7 +3,7 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from pkb.notes.links import links_in, page_name
@@ -16,31 +16,17 @@ TOP_HEADING = re.compile(r"\s*+# +([^\r\n]+)")
 
 
 class Entry(NamedTuple):
-    """The lists are kept as `listed` text, which SQL can search with `instr`."""
-
+    labels: Mapping[str, Iterable[str]]  # What to look the note up by, for each kind of lookup.
     title: str = ""
     opening: str = ""
-    names: str = ""
-    tags: str = ""
-    properties: str = ""
     links: str = "[]"  # JSON: [target, is it a wikilink]
-    link_names: str = ""
     searchable_names: str = ""
     searchable_text: str = ""
 
 
-def listed(items: Iterable[str]) -> str:
-    """Folded items, each between two line ends."""
-    return fold("\n".join(["", *(item.replace("\n", " ") for item in items), ""]))
-
-
-def unlisted(text: str) -> list[str]:
-    return text.split("\n")[1:-1]
-
-
-def property_item(key: str, value: str) -> str:
+def property_label(key: str, value: str) -> str:
     """A value that is a link matches with or without its brackets."""
-    return f"{key}\t{value.removeprefix('[[').removesuffix(']]')}"
+    return fold(f"{key}\t{value.removeprefix('[[').removesuffix(']]')}")
 
 
 def entry_for(note: Note) -> Entry:
@@ -58,15 +44,15 @@ def entry_for(note: Note) -> Entry:
     tags += inline_tags(prose[body_start:])
     links = links_in(prose)
     return Entry(
+        labels={
+            "name": {fold(name) for name in names},
+            "tag": {fold(tag).strip("#/ ") for tag in tags} - {""},
+            "property": {property_label(k, each) for k in properties for each in properties[k]},
+            "link": {link.name for link in links},
+        },
         title=titles[0].strip(),
         opening=body[heading.end() if heading else 0 :].lstrip()[:200],
-        names=listed(dict.fromkeys(names)),
-        tags=listed({fold(tag).strip("#/ ") for tag in tags} - {""}),
-        properties=listed(
-            property_item(key, each) for key in properties for each in properties[key]
-        ),
         links=json.dumps(list(dict.fromkeys(link[:2] for link in links))),
-        link_names=listed({link.name for link in links}),
         searchable_names=searchable("\n".join(dict.fromkeys(names))),
         searchable_text=searchable(f"{body}\n{note.text[start:end]}"),
     )

@@ -19,23 +19,23 @@ from pkb.notes.folder import Folder
 from pkb.notes.note import fold, id_of
 from pkb.notes.writer import Writer, digest
 
-VERSION = 2
+VERSION = 1
 KEPT = 1000  # Changes. Deletions are kept for good, because they hold the only copy.
 SCHEMA = f"""
     BEGIN;
-    CREATE TABLE IF NOT EXISTS changes (
+    CREATE TABLE changes (
         number INTEGER PRIMARY KEY, action TEXT, file TEXT, folded_id TEXT, moved_from TEXT
     );
-    CREATE TABLE IF NOT EXISTS steps (
+    CREATE TABLE steps (
         change INTEGER REFERENCES changes ON DELETE CASCADE,
         file TEXT, before BLOB, after_digest BLOB, mode INTEGER
     );
-    CREATE TABLE IF NOT EXISTS new_folders (
+    CREATE TABLE new_folders (
         change INTEGER REFERENCES changes ON DELETE CASCADE, folder TEXT,
         PRIMARY KEY (change, folder)
     );
-    CREATE INDEX IF NOT EXISTS by_change ON steps (change);
-    CREATE INDEX IF NOT EXISTS expiring ON changes (number) WHERE action != 'delete';
+    CREATE INDEX by_change ON steps (change);
+    CREATE INDEX expiring ON changes (number) WHERE action != 'delete';
     PRAGMA user_version = {VERSION};
     COMMIT;
 """
@@ -140,7 +140,7 @@ class History:
                 if version > VERSION:
                     raise NoteError(f"A newer pkb wrote {self._path}. Upgrade this one.")
                 db.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON;")
-                db.executescript(SCHEMA if version < VERSION else "")
+                db.executescript("" if version else SCHEMA)
                 on_failure.pop_all()
             self._db = db
         return self._db

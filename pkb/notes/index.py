@@ -17,6 +17,7 @@ from pkb.notes.database import open_in_memory, open_index
 from pkb.notes.entry import Entry, entry_for
 from pkb.notes.errors import NoteError
 from pkb.notes.folder import Folder, is_note
+from pkb.notes.links import name_of
 from pkb.notes.note import fold, id_of
 
 EVERYTHING = ""
@@ -174,7 +175,7 @@ class Index:
             _forget(db, old[0])
         if signature is None:
             return
-        entry, problem, modified = Entry(), None, 0.0
+        entry, problem, modified = Entry({"name": [name_of(file)]}), None, 0.0
         try:
             entry = entry_for(self._folder.read(file))
             with contextlib.suppress(OSError):
@@ -189,9 +190,11 @@ class Index:
         row = {"file": file, "signature": signature, "id": note_id, "folded_id": fold(note_id)}
         number = db.execute(
             """INSERT INTO notes VALUES (NULL, :file, :signature, :id, :folded_id, :modified,
-               :problem, :title, :opening, :names, :tags, :properties, :link_names, :links)""",
+               :problem, :title, :opening, :links)""",
             {**row, "modified": modified, "problem": problem, **entry._asdict()},
         ).lastrowid
+        labels = [(number, kind, each) for kind in entry.labels for each in entry.labels[kind]]
+        db.executemany("INSERT INTO labels VALUES (?, ?, ?)", labels)
         db.execute(
             "INSERT INTO words (rowid, names, text) VALUES (?, ?, ?)",
             [number, entry.searchable_names, entry.searchable_text],
@@ -210,6 +213,7 @@ class Index:
 
 def _forget(db: sqlite3.Connection, number: int) -> None:
     db.execute("DELETE FROM notes WHERE number = ?", [number])
+    db.execute("DELETE FROM labels WHERE note = ?", [number])
     db.execute("DELETE FROM words WHERE rowid = ?", [number])
 
 

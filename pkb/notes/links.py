@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -72,19 +73,16 @@ def links_in(prose: str) -> list[Link]:
 class Resolver:
     """Finds the note that a link means, among notes that may share a name."""
 
-    def __init__(self, titles: Mapping[str, Iterable[str]]) -> None:
-        """`titles` has each note's id, and the folded titles and aliases that it answers to."""
-        self._by_name: dict[str, dict[str, str]] = {}
-        self._by_title: dict[str, str] = {}
-        for note_id, names in titles.items():
-            key = fold(note_id)
-            self._by_name.setdefault(key.rpartition("/")[2], {})[key] = note_id
-            for name in names:
-                self._by_title.setdefault(name, note_id)
+    def __init__(self, named: Callable[[str], list[str]]) -> None:
+        """`named` gives the ids of the notes with a folded name, title or alias."""
+        self._named = cache(named)
+        self._namesakes = cache(
+            lambda name: {fold(each): each for each in named(name) if name_of(f"{each}.md") == name}
+        )
 
     def resolve(self, link: Link, source: str) -> str | None:
         target = fold(link.target).removesuffix(".md")
-        namesakes = self._by_name.get(target.rpartition("/")[2], {})
+        namesakes = self._namesakes(link.name)
         here = posixpath.dirname(fold(source))
         relative = posixpath.normpath(posixpath.join(here, target))
         rooted = target.lstrip("/")
@@ -94,7 +92,7 @@ class Resolver:
         if endings := [key for key in namesakes if key.endswith(f"/{target}")]:
             nearest = min(endings, key=lambda key: (not key.startswith(f"{here}/"), len(key), key))
             return namesakes[nearest]
-        return self._by_title.get(target) if link.wiki else None
+        return min(self._named(target), default=None) if link.wiki else None
 
 
 class Move(NamedTuple):
@@ -102,6 +100,7 @@ class Move(NamedTuple):
     new: str
     before: Resolver
     after: Resolver
+    names_at_stake: set[str]
     exists: Callable[[str], bool]
     logseq: bool
 
@@ -123,6 +122,8 @@ class Move(NamedTuple):
         return text
 
     def _new_target(self, link: Link, source: str) -> str | None:
+        if source != self.old and link.name not in self.names_at_stake:
+            return None
         meant = self.before.resolve(link, source)
         goal = self.new if meant == self.old else meant
         home = self.new if source == self.old else source

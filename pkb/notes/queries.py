@@ -1,18 +1,22 @@
 """The questions that the index answers. `Index.query` supplies the connection."""
 
 import json
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from sqlite3 import Connection
 
-from pkb.notes.entry import listed, property_item, unlisted
+from pkb.notes.entry import property_label
 from pkb.notes.links import Link, name_of
 from pkb.notes.note import fold
 from pkb.notes.words import match_expression, readable
 
 HIT_BYTES = 240  # For the id, title and excerpt together, so that ten hits stay under 3 KB.
+
+
+def _labelled(kind: str, test: str) -> str:
+    """SQL for: the note has a label of this kind that passes the test."""
+    return f"number IN (SELECT note FROM labels WHERE kind = '{kind}' AND value {test})"
 
 
 @dataclass(frozen=True)
@@ -24,10 +28,11 @@ class Filters:
     properties: Mapping[str, str] = field(default_factory=dict)
 
     def sql(self) -> tuple[str, list[object]]:
-        tests: list[tuple[str, object]] = [("problem IS ?", None)]
-        if self.tag:  # A tag includes those nested below it: #a finds #a/b.
+        tests: list[tuple[str, *tuple[object, ...]]] = [("problem IS NULL",)]
+        if self.tag:  # A tag includes those nested below it: #a finds #a/b. "0" follows "/".
             tag = fold(self.tag).strip("#/ ")
-            tests += [("instr(replace(tags, char(10), '/' || char(10)), ?)", f"\n{tag}/")]
+            nested = _labelled("tag", "BETWEEN ? AND ? AND instr(value || '/', ?) = 1")
+            tests += [(nested, tag, f"{tag}0", f"{tag}/")]
         if folder := fold(self.folder or "").replace("\\", "/").removeprefix("./").strip("/"):
             tests += [("instr(folded_id, ?) = 1", f"{folder}/")]
         # Days, not timestamps: Windows has none for a date before 1970.
@@ -37,8 +42,9 @@ class Filters:
         if self.modified_before:
             tests += [(f"{day} < ?", self.modified_before.isoformat())]
         for key, value in self.properties.items():
-            tests += [("instr(properties, ?)", listed([property_item(key, value)]))]
-        return " AND ".join(test for test, _ in tests), [value for _, value in tests]
+            tests += [(_labelled("property", "= ?"), property_label(key, value))]
+        values = [value for _, *given in tests for value in given]
+        return " AND ".join(test for test, *_ in tests), values
 
 
 @dataclass
@@ -60,8 +66,8 @@ def search(db: Connection, query: str, filters: Filters, limit: int) -> list[Hit
     )
     rows = db.execute(
         f"""SELECT id, title, opening {matching}
-            ORDER BY NOT instr(notes.names, ?), length(title), id LIMIT ?""",
-        [f"names: ({match})", *values, listed([readable(match).replace('"', "")]), limit],
+            ORDER BY NOT {_labelled("name", "= ?")}, length(title), id LIMIT ?""",
+        [f"names: ({match})", *values, fold(readable(match).replace('"', "")), limit],
     ).fetchall()
     if len(rows) < limit:
         named = {row[0] for row in rows}
@@ -115,24 +121,28 @@ def problems(db: Connection) -> list[str]:
     return [problem for (problem,) in db.execute(sql)]
 
 
-def tags(db: Connection) -> Counter[str]:
-    rows = db.execute("SELECT tags FROM notes WHERE length(tags) > 1")
-    return Counter(tag for (text,) in rows for tag in unlisted(text))
+def tags(db: Connection) -> dict[str, int]:
+    return dict(db.execute("SELECT value, count(*) FROM labels WHERE kind = 'tag' GROUP BY value"))
 
 
-def titles(db: Connection) -> dict[str, list[str]]:
-    """Every note's id, with the names that it answers to."""
-    rows = db.execute("SELECT id, names FROM notes ORDER BY id")
-    return {note_id: unlisted(names) for note_id, names in rows}
+def names_of(db: Connection, file: str) -> list[str]:
+    """The folded names, titles and aliases that a note answers to."""
+    sql = "SELECT value FROM notes JOIN labels ON note = number WHERE file = ? AND kind = 'name'"
+    return [name for (name,) in db.execute(sql, [file])]
+
+
+def ids_named(db: Connection, name: str) -> list[str]:
+    sql = f"SELECT id FROM notes WHERE {_labelled('name', '= ?')} ORDER BY id"
+    return [note_id for (note_id,) in db.execute(sql, [name])]
 
 
 def links_naming(db: Connection, names: Iterable[str]) -> dict[str, list[Link]]:
     """By file, the links that end in one of `names`, and so may lead to a note of that name."""
     wanted = {name_of(name) for name in names}
     rows = db.execute(
-        """SELECT file, links FROM notes
-           WHERE EXISTS (SELECT 1 FROM json_each(?) WHERE instr(link_names, value)) ORDER BY id""",
-        [json.dumps([listed([name]) for name in wanted])],
+        f"""SELECT file, links FROM notes
+            WHERE {_labelled("link", "IN (SELECT value FROM json_each(?))")} ORDER BY id""",
+        [json.dumps([*wanted])],
     )
     return {
         file: [Link(*link) for link in json.loads(links) if name_of(link[0]) in wanted]

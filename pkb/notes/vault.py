@@ -5,23 +5,13 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from pkb.notes import home, queries, watching
+from pkb.notes import graph, home, queries, watching
 from pkb.notes.errors import NoteError, NoteExists
 from pkb.notes.folder import Folder
 from pkb.notes.history import History, Step
 from pkb.notes.index import EVERYTHING, Index
-from pkb.notes.links import Move, Resolver, links_in, name_of, page_name
-from pkb.notes.markdown import without_code
-from pkb.notes.note import Note, encode, fold, id_of
-from pkb.notes.properties import properties_of
-
-
-class Links(NamedTuple):
-    outgoing: list[str]
-    backlinks: list[str]
-    broken: list[str]
+from pkb.notes.note import Note, encode, id_of
 
 
 class Vault:
@@ -57,21 +47,8 @@ class Vault:
         """The ids of the readable notes that pass every filter, sorted."""
         return self.index.query(queries.ids, queries.Filters(tag, folder), query)
 
-    def links(self, note_id: str) -> Links:
-        note = self._folder.read(self._find(note_id))
-        titles = self.index.query(queries.titles)
-        resolve = Resolver(titles).resolve
-        leads = [(link, resolve(link, note.id)) for link in links_in(without_code(note.text))]
-        mentions = self.index.query(queries.links_naming, [note.file, *titles.get(note.id, ())])
-        return Links(
-            outgoing=sorted({goal for _, goal in leads if goal}),
-            backlinks=[
-                id_of(file)
-                for file, links in mentions.items()
-                if any(resolve(link, id_of(file)) == note.id for link in links)
-            ],
-            broken=sorted({link.target for link, goal in leads if not goal and link.wants_a_note}),
-        )
+    def links(self, note_id: str) -> graph.Links:
+        return self.index.query(graph.links_of, self._folder.read(self._find(note_id)))
 
     def free_file(self, title: str) -> str:
         """The file that a new note of this title would get, unless the title is bad or taken."""
@@ -117,7 +94,8 @@ class Vault:
             file = self._folder.new_file(to)
             if file == note.file or self._folder.spelling(file) != note.file:
                 self.free_file(to)  # Only a change of letter case may land on the note itself.
-            steps = self._relinking(note, id_of(file))
+            self.index.mark_stale([EVERYTHING])  # A link typed a moment ago must follow too.
+            steps = self.index.query(graph.relinking, self._folder, note, id_of(file))
             self._apply("move", file, steps, moved_from=note.file)
         return id_of(file), [id_of(file if s.file == note.file else s.file) for s in steps]
 
@@ -148,25 +126,3 @@ class Vault:
     ) -> None:
         self._history.apply(action, file, steps, moved_from)
         self.index.written([file, moved_from or file, *(step.file for step in steps)])
-
-    def _relinking(self, moving: Note, new_id: str) -> list[Step]:
-        self.index.mark_stale([EVERYTHING])  # A link typed a moment ago must follow too.
-        titles = self.index.query(queries.titles)
-        before = Resolver(titles)
-        lost = {name_of(moving.file), fold(page_name(moving.id))}
-        titles[new_id] = [*set(titles.pop(moving.id, ())) - lost, fold(page_name(new_id))]
-        after = Resolver(dict(sorted(titles.items())))
-        logseq = self._folder.holds("logseq/config.edn")
-        move = Move(moving.id, new_id, before, after, self._folder.holds, logseq)
-        # Links to a namesake of the new name count too: the move could capture them.
-        files = self.index.query(queries.links_naming, [*lost, f"{new_id}.md"])
-        steps = []
-        for note in map(self._folder.read, dict.fromkeys([moving.file, *files])):
-            text = move.relinked(note.text, note.id)
-            if note.file == moving.file:
-                text = move.retitled(text)
-            if properties_of(note.text) and not properties_of(text):
-                raise NoteError(f"That name would break the front matter of {note.file}.")
-            if text != note.text:
-                steps.append(Step(note.file, note.data, note.rewritten(text).data))
-        return steps

@@ -81,7 +81,7 @@ async def wait_for_index(vault: Vault, ctx: Context) -> None:
 def chosen_files(db: sqlite3.Connection, filters: Filters) -> list[str]:
     """Unlike a search, this keeps notes with a problem: one that is not UTF-8 is still yours."""
     where, values = filters.sql()
-    notes = "SELECT file, folded_id, tags, NULL AS problem FROM notes"
+    notes = "SELECT number, file, folded_id, NULL AS problem FROM notes"
     rows = db.execute(f"SELECT file FROM ({notes}) WHERE {where} ORDER BY file", values)
     return [file for (file,) in rows]
 

@@ -73,14 +73,6 @@ def test_undo_removes_only_the_folders_that_the_change_made(make, root):
     assert set(root.rglob("*")) == before
 
 
-def test_a_history_of_an_older_layout_still_undoes(make, pkb_home):
-    make({"a": ""}).delete("a")
-    [path] = pkb_home.rglob("history.sqlite")
-    with contextlib.closing(sqlite3.connect(path)) as db:
-        db.executescript("DROP TABLE new_folders; PRAGMA user_version = 1")
-    assert make().undo() == "delete a"
-
-
 @every_change
 def test_on_windows_a_change_waits_for_a_file_that_is_in_use(make, root, monkeypatch, change):
     vault = make(NOTES)
