@@ -27,7 +27,7 @@ def write_handout(target: Path, lessons: list[Lesson]) -> None:
     for name in (*FILES, *BUILDING_BLOCKS):
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, target / name)
-    shutil.copytree(ROOT / "grader/templates/handout", target, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "grader/templates/handout", target, ignore=CLUTTER, dirs_exist_ok=True)
     shutil.copytree(ROOT / "grader", target / "grader", ignore=CLUTTER)
     for name in MAINTAINERS.split():
         (target / "grader" / "commands" / f"{name}.py").unlink()

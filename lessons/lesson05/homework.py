@@ -44,7 +44,7 @@ def build(notes: MutableMapping[str, str]) -> MCPServer:
     @mcp.tool()
     async def list_notes() -> list[str]:
         """List the ids of the notes."""
-        return sorted(notes)
+        return list(notes)
 
     @mcp.tool()
     async def append_note(note_id: str, text: str) -> str:

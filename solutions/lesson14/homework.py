@@ -115,7 +115,7 @@ def build(
     @mcp.tool()
     async def list_notes() -> list[str]:
         """List the ids of all notes."""
-        return sorted(notes)
+        return list(notes)
 
     @mcp.tool()
     async def read_note(note_id: str) -> str:
