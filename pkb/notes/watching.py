@@ -10,7 +10,7 @@ from pkb.notes.folder import is_note, is_visible
 from pkb.notes.index import EVERYTHING, Index
 from pkb.notes.note import id_of
 
-FLOOD = 20  # Events in one burst.
+FLOOD = 100  # Events in one burst: about what Windows can queue, the least of the systems.
 
 Listener = Callable[[set[str], bool], None]
 """Takes the ids of notes that changed, and whether the list of notes changed too."""
