@@ -1,10 +1,8 @@
 """MCP sampling over Anthropic's Messages API."""
 
-import json
 from typing import Any
 
 import anthropic
-import anyio
 from anthropic.types import Message
 from mcp.types import (
     CreateMessageRequestParams,
@@ -45,18 +43,9 @@ THINKING = "pkb/anthropic-thinking"
 async def complete(
     settings: Endpoint, model: Model, request: CreateMessageRequestParams
 ) -> CreateMessageResultWithTools:
-    try:
-        with anyio.fail_after(settings.timeout):
-            async with _client(settings) as client:
-                message = await client.messages.create(**_body(model, request))
-    except TimeoutError:
-        raise errors.timed_out(settings.timeout) from None
-    except anthropic.APIConnectionError:
-        raise errors.unreachable(str(settings.base_url)) from None
-    except anthropic.APIStatusError as error:
-        raise errors.http_failure(error.status_code, error.body) from None
-    except json.JSONDecodeError:
-        raise errors.malformed("it is not JSON") from None
+    with errors.explained(anthropic, str(settings.base_url), settings.timeout):
+        async with _client(settings) as client:
+            message = await client.messages.create(**_body(model, request))
     return _result(message, model)
 
 

@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterator
 from typing import Any
 
-import anyio
 import openai
 from mcp.types import (
     AudioContent,
@@ -41,18 +40,9 @@ STOP_REASONS = {"stop": "endTurn", "length": "maxTokens", "tool_calls": "toolUse
 async def complete(
     settings: Endpoint, model: Model, request: CreateMessageRequestParams
 ) -> CreateMessageResultWithTools:
-    try:
-        with anyio.fail_after(settings.timeout):
-            async with _client(settings) as client:
-                completion = await client.chat.completions.create(**_body(settings, model, request))
-    except TimeoutError:
-        raise errors.timed_out(settings.timeout) from None
-    except openai.APIConnectionError:
-        raise errors.unreachable(str(settings.base_url)) from None
-    except openai.APIStatusError as error:
-        raise errors.http_failure(error.status_code, error.body) from None
-    except json.JSONDecodeError:
-        raise errors.malformed("it is not JSON") from None
+    with errors.explained(openai, str(settings.base_url), settings.timeout):
+        async with _client(settings) as client:
+            completion = await client.chat.completions.create(**_body(settings, model, request))
     return _result(completion, model)
 
 

@@ -1,5 +1,11 @@
 """What can go wrong between a sampling request and its reply."""
 
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType
+
+import anyio
 from mcp import MCPError
 
 CANNOT_SERVE = -32008
@@ -25,7 +31,26 @@ class SamplingExecutionError(MCPError):
         self.cause = cause
 
 
-def http_failure(status: int, body: object) -> SamplingExecutionError:
+@contextmanager
+def explained(sdk: ModuleType, base_url: str, seconds: float) -> Iterator[None]:
+    """Bound a call to a provider, and name its failures. Both SDKs give theirs the same names."""
+    try:
+        with anyio.fail_after(seconds):
+            yield
+    except TimeoutError:
+        advice = "Allow more with --set timeout=SECONDS."
+        message = f"Timed out: no reply in {seconds:g} seconds. {advice}"
+        raise SamplingExecutionError("timeout", message) from None
+    except sdk.APIConnectionError:
+        message = f"Could not reach {base_url}. Check that it is up, and check --base-url."
+        raise SamplingExecutionError("unreachable", message) from None
+    except sdk.APIStatusError as error:
+        raise _http_failure(error.status_code, error.body) from None
+    except json.JSONDecodeError:
+        raise malformed("it is not JSON") from None
+
+
+def _http_failure(status: int, body: object) -> SamplingExecutionError:
     """Name the cause of an error status, and the way forward."""
     if status == 401:  # Providers quote part of the key in this reply, so none of it is passed on.
         return SamplingExecutionError("bad_key", "The API key was refused (HTTP 401). Check it.")
@@ -48,16 +73,6 @@ def refusal(explanation: str | None) -> SamplingExecutionError:
     return SamplingExecutionError(
         "refusal", f"The model refused: {explanation or 'no reason given'}"
     )
-
-
-def timed_out(seconds: float) -> SamplingExecutionError:
-    message = f"Timed out: no reply in {seconds:g} seconds. Allow more with --set timeout=SECONDS."
-    return SamplingExecutionError("timeout", message)
-
-
-def unreachable(base_url: str) -> SamplingExecutionError:
-    message = f"Could not reach {base_url}. Check that it is up, and check --base-url."
-    return SamplingExecutionError("unreachable", message)
 
 
 def malformed(what: str) -> SamplingExecutionError:
