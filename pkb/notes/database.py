@@ -8,6 +8,8 @@ from pathlib import Path
 from pkb.notes.words import TOKENIZER
 
 VERSION = 1  # Raise it when the schema, or what goes into an entry, changes.
+# The cache is 16 MB. With SQLite's own 2 MB, indexing slows down as the folder grows.
+SETTINGS = "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -16000;"
 SCHEMA = f"""
     BEGIN;
     CREATE TABLE notes (
@@ -58,7 +60,7 @@ def _is_current(path: Path) -> bool:
 def _connect(path: Path | str, schema: str = "") -> sqlite3.Connection:
     db = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
     try:
-        db.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; {schema}")
+        db.executescript(SETTINGS + schema)
     except sqlite3.Error:
         db.close()  # Or Windows would not let the file be replaced.
         raise

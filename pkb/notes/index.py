@@ -21,7 +21,7 @@ from pkb.notes.links import name_of
 from pkb.notes.note import fold, id_of
 
 EVERYTHING = ""
-BATCH = 1000  # Notes per transaction. Another process can get its turn between two.
+BATCH = 2000  # Notes per transaction. Another process can get its turn between two.
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
