@@ -202,7 +202,15 @@ async def measure(servers, folder, scratch, starts, calls):
             (WRITE, "write", titles),
         ):
             for value, (server, client, _) in itertools.product(values, running):
-                samples[server.name][row].append(await timed(client, getattr(server, verb)(value)))
+                try:
+                    taken = await timed(client, getattr(server, verb)(value))
+                except click.ClickException as error:
+                    if server not in PEERS:
+                        raise
+                    # One that still indexes may not know the note yet.
+                    click.echo(f"Not counted for {server.name}: {error.message[:100]}")
+                else:
+                    samples[server.name][row].append(taken)
         for server, _, child in running:
             samples[server.name][MEMORY].append(peak_megabytes(child))
     return {name: summarized(rows) for name, rows in samples.items()}
@@ -220,7 +228,7 @@ def verdict(ratio, limit):
 def report(title, figures):
     table = Table("", *figures, "pkb/floor", "Target", title=title)
     for row, limit in TARGETS.items():
-        cells = [f"{each[row]:,.1f}" for each in figures.values()]
+        cells = [f"{each[row]:,.1f}" if row in each else "failed" for each in figures.values()]
         table.add_row(row, *cells, *verdict(figures["pkb"][row] / figures["floor"][row], limit))
     Console(width=120).print(table)
 
