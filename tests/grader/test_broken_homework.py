@@ -32,7 +32,7 @@ def graded(source, **options):
 def test_a_fault_is_named_with_its_line(code, message, others_score):
     result, text = graded(in_summarize_all(code))
     assert message in text
-    assert f"homework.py:{LINE}" in text
+    assert f"homework.py:{LINE}" in text.split()
     assert "Traceback" not in text
     assert "site-packages" not in text
     assert result.tasks[0].score == 0
@@ -44,6 +44,11 @@ def test_a_fault_outside_the_tasks_shows_once_even_in_a_stub():
     assert result.score == 0
     assert text.count("cannot import name 'BaseModle'") == 1
     assert "No task can be checked" in text
+
+
+def test_a_fault_that_two_tasks_share_is_explained_once():
+    _, text = graded(REFERENCE.replace("body = notes[note_id]", "body = notes[0]"))
+    assert (text.count("KeyError"), text.count("The same cause as above.")) == (1, 1)
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ async def test_requirements(homework, made):
     )
     needs["Python"] = SpecifierSet(metadata.get("Requires-Python", ""))
     for name, good, bad in (
-        ("mcp", ["2.4.1", "2.4.9"], ["1.30.0", "2.4.0", "3.0.0"]),
+        ("mcp", ["2.4.1", "2.4.9"], ["1.30.0", "2.3.0", "2.4.0", "3.0.0"]),
         ("Python", ["3.11.0", "3.14.0"], ["3.10.9"]),
     ):
         for version in good + bad:
