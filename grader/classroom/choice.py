@@ -96,8 +96,11 @@ def _candidates(files: list[File], lesson: Lesson) -> list[File]:
         raise Ungraded("ambiguous", f"There are {len(files)} files that could be the homework.")
     ours = {*DEFINITION.findall(stubs.stub(lesson).encode())}
     needed = len(ours) if named else 1  # Beside the homework, a helper may share a name or two.
-    shared = {file: ours & {*DEFINITION.findall(file.read(MAX_FILE_BYTES))} for file in files}
-    return [file for file in files if file in named or len(shared[file]) >= needed]
+
+    def resembles_the_stub(file: File) -> bool:
+        return len(ours.intersection(DEFINITION.findall(file.read(MAX_FILE_BYTES)))) >= needed
+
+    return [file for file in files if file in named or resembles_the_stub(file)]
 
 
 def _only(files: list[File], lesson: Lesson) -> tuple[str, File]:

@@ -5,8 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-import jinja2
-
+from grader.classroom import pages
 from grader.classroom.records import Record
 from grader.course import Lesson
 
@@ -41,8 +40,8 @@ def write_report(path: Path, lesson: Lesson, records: Iterable[Record]) -> None:
     commonest = sorted(mistakes.items(), key=lambda item: -item[1].total())[:COMMONEST]
     max_score = sum(task.points for task in lesson.tasks)
     bands = Counter(int(round(score / max_score * BANDS, 6)) for score in scores)
-    template = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
-    page = jinja2.Template(template, autoescape=True, trim_blocks=True).render(
+    page = pages.render(
+        "report.html",
         lesson=lesson,
         graded=len(scores),
         max_score=max_score,

@@ -99,9 +99,9 @@ def keep_grading(path: Path, run: Callable[[], Result]) -> None:
             except CourseError as error:
                 error.show()
             else:
-                click.echo(
-                    "\n".join(["", *watch.changes(before, result, width())] if before else [])
-                )
+                click.echo()
+                if before:
+                    click.echo("\n".join(watch.changes(before, result, width())))
                 before = result
             click.echo(f"Watching {shown(path)}. Ctrl+C stops.")
     except KeyboardInterrupt:
