@@ -37,13 +37,13 @@ def links_of(db: Connection, note: Note) -> Links:
 
 def relinking(db: Connection, folder: Folder, moving: Note, new_id: str) -> list[Step]:
     """The edits that keep every link true when a note takes a new id."""
-    lost = {name_of(moving.file), fold(page_name(moving.id))}
-    gained = {name_of(f"{new_id}.md"), fold(page_name(new_id))}
+    lost, gained = _names_from(moving.id), _names_from(new_id)
     had = set(queries.names_of(db, moving.file))
+    will_have = (had - lost) | gained
 
     def named_after_the_move(name: str) -> list[str]:
         others = [each for each in queries.ids_named(db, name) if each != moving.id]
-        return [*others, new_id] if name in (had - lost) | gained else others
+        return [*others, new_id] if name in will_have else others
 
     before, after = Resolver(partial(queries.ids_named, db)), Resolver(named_after_the_move)
     # Links to a namesake of the new name count too: the move could capture them.
@@ -56,8 +56,13 @@ def relinking(db: Connection, folder: Folder, moving: Note, new_id: str) -> list
         text = move.relinked(note.text, note.id)
         if note.file == moving.file:
             text = move.retitled(text)
+        if text == note.text:
+            continue
         if properties_of(note.text) and not properties_of(text):
             raise NoteError(f"That name would break the front matter of {note.file}.")
-        if text != note.text:
-            steps.append(Step(note.file, note.data, note.rewritten(text).data))
+        steps.append(Step(note.file, note.data, note.rewritten(text).data))
     return steps
+
+
+def _names_from(note_id: str) -> set[str]:
+    return {name_of(f"{note_id}.md"), fold(page_name(note_id))}

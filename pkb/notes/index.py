@@ -175,12 +175,13 @@ class Index:
             _forget(db, old[0])
         if signature is None:
             return
-        entry, problem, modified = Entry({"name": [name_of(file)]}), None, 0.0
+        problem, modified = None, 0.0
         try:
             entry = entry_for(self._folder.read(file))
             with contextlib.suppress(OSError):
                 modified = os.stat(os.path.join(self._folder.root, file)).st_mtime
         except NoteError as error:
+            entry = Entry({"name": [name_of(file)]})  # A link to it is not broken.
             problem = f"{file} has a name that is not UTF-8." if "\ufffd" in file else str(error)
             logger.warning("Skipped a file; list_notes says which and why.")
         # Look again next time if the fault may pass, or the clock has not ticked since the save.

@@ -76,9 +76,10 @@ class Resolver:
     def __init__(self, named: Callable[[str], list[str]]) -> None:
         """`named` gives the ids of the notes with a folded name, title or alias."""
         self._named = cache(named)
-        self._namesakes = cache(
-            lambda name: {fold(each): each for each in named(name) if name_of(f"{each}.md") == name}
-        )
+        self._namesakes = cache(self._with_file_name)
+
+    def _with_file_name(self, name: str) -> dict[str, str]:
+        return {fold(each): each for each in self._named(name) if name_of(f"{each}.md") == name}
 
     def resolve(self, link: Link, source: str) -> str | None:
         target = fold(link.target).removesuffix(".md")
@@ -116,10 +117,10 @@ class Move(NamedTuple):
     def retitled(self, text: str) -> str:
         """The moved note's text. Logseq goes by a page's title, so that must follow the links."""
         old, new = page_name(self.old), page_name(self.new)
-        titles = properties_of(text).get("title", ())
-        if self.logseq and old != new and fold(old) in map(fold, titles):
-            return set_properties(text, {"title": new})
-        return text
+        if not self.logseq or old == new:
+            return text
+        titles = map(fold, properties_of(text).get("title", ()))
+        return set_properties(text, {"title": new}) if fold(old) in titles else text
 
     def _new_target(self, link: Link, source: str) -> str | None:
         if source != self.old and link.name not in self.names_at_stake:
