@@ -16,7 +16,7 @@ from pkb.notes.properties import properties_of, set_properties
 WIKILINK = re.compile(r"\[\[(?<!\\\[\[)([^\[\]|#\r\n]*+)(?:[|#][^\[\]\r\n]*+)?\]\]")
 DESTINATION = (
     r"[ \t]*+(?!<?(?:[a-zA-Z][\w+.-]*+:|//))"
-    r"(?:<([^<>#\r\n]++)[^<>\r\n]*+>|((?>(?:[^\s()<#]++|\([^\s()]*+\))+))(?:#[^\s()]*+)?)"
+    r"(?:<([^<>#\r\n]++)[^<>\r\n]*+>|((?>[^\s()<#]++|\([^\s()]*+\))++)(?:#[^\s()]*+)?)"
     r"""(?:[ \t]++(?:"[^"\r\n]*+"|'[^'\r\n]*+'))?[ \t]*+"""
 )
 INLINE_LINK = re.compile(rf"\]\({DESTINATION}\)")

@@ -24,12 +24,12 @@ PLAIN_FENCE = re.compile(
 )
 # Indented code cannot interrupt a paragraph, so the indentation in such a list is only nesting.
 ITEM = r"(?:[-*+]|\d+\.) (?:[^\W\d]|\[\[|\[[ x]\] |\*\*\w).*"
-TIGHT_LIST = re.compile(rf"^{ITEM}(?:\n[ \t]*{ITEM})+", re.MULTILINE)
+TIGHT_LIST = re.compile(rf"^{ITEM}(?>\n[ \t]*{ITEM})++", re.MULTILINE)
 # An escape, or a run of backticks up to its twin in the same paragraph, heading or list item.
-# `(?>(...)*)` means `(...)*+`, which Python before 3.11.5 gets wrong, and Debian 12 has 3.11.2.
+# `(?>...)*+`, since Python before 3.11.5 gets `(?:...)*+` wrong, and Debian 12 has 3.11.2.
 SPAN = re.compile(
     r"\\[\\`]"
-    r"|`(`*+)(?:(?>(?:[^`\n]++|(?!`\1(?!`))`++|\n(?![ \t>]*+(?:[\r\n]|(?:[-*+]|#+|\d+\.) )))*)`\1)?"
+    r"|`(`*+)(?:(?>[^`\n]++|(?!`\1(?!`))`++|\n(?![ \t>]*+(?:[\r\n]|(?:[-*+]|#+|\d+\.) )))*+`\1)?"
 )
 OUTLINE_ITEM = re.compile(r"(\t+)-(?:\s|\Z)")
 # A tag ends at white space, or at any punctuation but - / and _. Logseq also has #[[two words]].
