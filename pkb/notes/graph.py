@@ -1,5 +1,6 @@
 """The links between notes. Like `queries`, these get their connection from `Index.query`."""
 
+from collections.abc import Iterable
 from functools import partial
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -23,7 +24,7 @@ class Links(NamedTuple):
 def links_of(db: Connection, note: Note) -> Links:
     resolve = Resolver(partial(queries.ids_named, db)).resolve
     leads = [(link, resolve(link, note.id)) for link in links_in(without_code(note.text))]
-    mentions = queries.links_naming(db, [note.file, *queries.names_of(db, note.file)])
+    mentions = queries.links_naming(db, _link_names(note.id, queries.names_of(db, note.file)))
     return Links(
         outgoing=sorted({goal for _, goal in leads if goal}),
         backlinks=[
@@ -47,7 +48,7 @@ def relinking(db: Connection, folder: Folder, moving: Note, new_id: str) -> list
 
     before, after = Resolver(partial(queries.ids_named, db)), Resolver(named_after_the_move)
     # Links to a namesake of the new name count too: the move could capture them.
-    at_stake = {name_of(name) for name in had | lost | gained}
+    at_stake = _link_names(moving.id, had) | _link_names(new_id, gained)
     logseq = folder.holds("logseq/config.edn")
     move = Move(moving.id, new_id, before, after, at_stake, folder.holds, logseq)
     files = queries.links_naming(db, at_stake)
@@ -66,3 +67,8 @@ def relinking(db: Connection, folder: Folder, moving: Note, new_id: str) -> list
 
 def _names_from(note_id: str) -> set[str]:
     return {name_of(f"{note_id}.md"), fold(page_name(note_id))}
+
+
+def _link_names(note_id: str, names: Iterable[str]) -> set[str]:
+    """How a link may end, if it leads to a note of this id that answers to these names."""
+    return {name_of(each) for each in (f"{note_id}.md", *names)}

@@ -1,7 +1,7 @@
 """The questions that the index answers. `Index.query` supplies the connection."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from sqlite3 import Connection
@@ -136,9 +136,8 @@ def ids_named(db: Connection, name: str) -> list[str]:
     return [note_id for (note_id,) in db.execute(sql, [name])]
 
 
-def links_naming(db: Connection, names: Iterable[str]) -> dict[str, list[Link]]:
-    """By file, the links that end in one of `names`, and so may lead to a note of that name."""
-    wanted = {name_of(name) for name in names}
+def links_naming(db: Connection, wanted: set[str]) -> dict[str, list[Link]]:
+    """By file, the links whose `name` is one of those wanted."""
     rows = db.execute(
         f"""SELECT file, links FROM notes
             WHERE {_labelled("link", "IN (SELECT value FROM json_each(?))")} ORDER BY id""",

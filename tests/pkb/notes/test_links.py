@@ -65,6 +65,12 @@ def test_a_move_does_not_capture_links_to_a_namesake(make):
     assert vault.read("a").text == "[[deep/plan]] [[plan]]"
 
 
+def test_links_follow_a_note_whose_own_name_ends_in_md(make):
+    vault = make({"README.md": "", "a": "[[README.md.md]] [text](README.md.md)"})
+    vault.move("README.md", "b")
+    assert vault.read("a").text == "[[b.md]] [text](b.md)"
+
+
 def test_logseq_namespaces_follow(make):
     vault = make({"pages/a___b": "", "pages/c": "- x\n\t- [[a/b]]"})
     vault.move("pages/a___b", "pages/a___z")
